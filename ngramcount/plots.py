@@ -54,7 +54,7 @@ def plot_trend(path: Path, answer: Answer) -> None:
 
 
 def plot_probability(path: Path, query: str, answer: Answer) -> None:
-    """`answer` has each row's Beta prior."""
+    """For a single event, `answer` has its Beta prior."""
     rows = list(islice(records(answer), _MOST_BARS + 1))
     if not rows:
         raise NgramError("no n-gram matches the query, so there is nothing to plot")

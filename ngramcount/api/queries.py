@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ngramcount.api.base import Choices, OpenStore, QueryOptions, Result, Texts
 from ngramcount.api.writing import PathLike
-from ngramcount.query.answer import first_rows
+from ngramcount.query.answer import Answer, first_rows, kept
 from ngramcount.query.batch import listed
 
 if TYPE_CHECKING:
@@ -33,16 +33,19 @@ class CountQueries(OpenStore[Result]):
     ) -> Result:
         """A joint, marginal or conditional probability, such as `P(C | B=no)`."""
         from ngramcount.query.estimators import Estimator
-        from ngramcount.query.prob import prob
+        from ngramcount.query.prob import PRIOR_COLUMNS, prob
 
         estimator = Estimator(smoothing, m, q, prior, interval, naive)
         if plot is not None:
             from ngramcount import plots
 
             plots.check_plot(Path(plot))
-            drawn = prob(self._inquiry(options), query, estimator, with_prior=True)
-            plots.plot_probability(Path(plot), query, first_rows(drawn, top))
-        return self._deliver(first_rows(prob(self._inquiry(options), query, estimator), top))
+        answer = first_rows(prob(self._inquiry(options), query, estimator, plot is not None), top)
+        if plot is not None:
+            rows = kept(answer)
+            plots.plot_probability(Path(plot), query, Answer([rows]))
+            answer.chunks = [rows.without(PRIOR_COLUMNS)]
+        return self._deliver(answer)
 
     def count(self, patterns: Texts, **options: Unpack[QueryOptions]) -> Result:
         """One total for each pattern, such as `the {side,main} _ of`."""

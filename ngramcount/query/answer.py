@@ -47,6 +47,14 @@ def records(answer: Answer) -> Iterator[dict[str, Any]]:
             yield from (dict(zip(chunk.columns, row, strict=True)) for row in rows)
 
 
+def kept(answer: Answer) -> Relation:
+    """The answer's rows, worked out once so that they can be read many times."""
+    for number, chunk in enumerate(answer.chunks):
+        into = "INSERT INTO kept_rows" if number else "CREATE OR REPLACE TEMP TABLE kept_rows AS"
+        chunk.cursor.execute(f"{into} FROM ({chunk.sql})", chunk.parameters)
+    return chunk._replace(sql="FROM kept_rows", parameters=())
+
+
 def first_rows(answer: Answer, top: int | None) -> Answer:
     """At most `top` rows, with a note if there were more."""
     if top is None:

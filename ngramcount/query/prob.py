@@ -22,11 +22,13 @@ from ngramcount.query.measure import ProductMeasure, Value
 from ngramcount.query.priors import Prior, marginal, stated_outcomes
 from ngramcount.query.relation import Columns, Relation, Row, relation_of
 
+PRIOR_COLUMNS = ("alpha", "beta")
+
 _Model = Callable[[Mapping[int, Value]], float | None]
 
 
 def prob(inquiry: Inquiry, text: str, estimator: Estimator, with_prior: bool = False) -> Answer:
-    """`with_prior` adds the Beta prior's `alpha` and `beta`, for plotting."""
+    """`with_prior` adds the Beta prior of a single event, for plotting."""
     estimator = estimator.checked()
     query = parse_query(text, inquiry.dialect, max(inquiry.orders, default=0))
     joint = place_query(inquiry, query)
@@ -46,7 +48,7 @@ def prob(inquiry: Inquiry, text: str, estimator: Estimator, with_prior: bool = F
         sql += f" ORDER BY {', '.join([*given, 'count DESC', *target])}"
     counts = inquiry.relation(_columns(joint), sql)
     added = ["low", "high"] * bool(estimator.interval) + ["naive"] * estimator.naive
-    added += ["alpha", "beta"] * with_prior
+    added += PRIOR_COLUMNS if with_prior and not joint.names else ()
     if not prior and not added:
         return inquiry.answer([counts])
     naive = _naive_model(inquiry, joint) if estimator.naive else None

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -29,6 +29,10 @@ class Relation(NamedTuple):
     def select(self, columns: Columns, query: str) -> "Relation":
         """A query on this one, which it calls `answer`."""
         return self._replace(columns=columns, sql=f"WITH answer AS ({self.sql}) {query}")
+
+    def without(self, names: Container[str]) -> "Relation":
+        columns = {name: kind for name, kind in self.columns.items() if name not in names}
+        return self.select(columns, f"SELECT {', '.join(map(identifier, columns))} FROM answer")
 
     def batches(self) -> Iterator[list[Row]]:
         """The cursor is in use until the last one."""

@@ -242,4 +242,4 @@ def test_a_chart_stands_for_a_long_trend(tmp_path, here, monkeypatch):
 def test_plots(odd, here, tmp_path, arguments, label):
     out, _ = here(arguments[0], odd, *arguments[1:], "--plot", tmp_path / "plot.svg")
     assert label in (tmp_path / "plot.svg").read_text("utf-8")
-    assert "alpha" not in out and out.count("\n") > 1
+    assert out.count("\n") > 1 and out == here(arguments[0], odd, *arguments[1:])[0]
