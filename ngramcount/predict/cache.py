@@ -1,6 +1,7 @@
 """Keeps what methods fit, for as long as the store and the query's options stay the same."""
 
 import atexit
+import contextlib
 import hashlib
 import os
 import shutil
@@ -59,6 +60,18 @@ class Cache:
         with replacing(path) as draft:
             write(draft)
         return path
+
+    def trim(self, pattern: str, most_bytes: int) -> None:
+        """Of the files with such names, keep only the newest that fit in this size."""
+        for home in self._homes():
+            # Another process may be trimming too.
+            with contextlib.suppress(OSError):
+                files = {path: path.stat() for path in (home / self._state).glob(f"*-{pattern}")}
+                size = 0
+                for path in sorted(files, key=lambda path: -files[path].st_mtime_ns):
+                    size += files[path].st_size
+                    if size > most_bytes:
+                        path.unlink()
 
     def fitted(
         self, name: str, write: Callable[[Path], object], read: Callable[[Path], Fitted]

@@ -22,6 +22,7 @@ from ngramcount.predict.word_vectors import Floats, WordVectors, fit_vectors, pa
 MOST_CHOICES = 12
 _LEAST_EXAMPLES = 3
 _JUDGED_AT_ONCE = 20_000
+CACHE_BYTES = 1_000_000_000
 
 
 class Fitted(NamedTuple):
@@ -78,6 +79,8 @@ class Classifier:
                 some = indices[start : start + _JUDGED_AT_ONCE]
                 found = self._verdicts(fitted, [questions[index] for index in some])
                 verdicts.update(zip(some, found, strict=True))
+        if unfitted:
+            self._cache.trim("set-*.npz", CACHE_BYTES)
         return verdicts
 
     def _verdicts(self, fitted: Fitted, questions: Sequence[Question]) -> list[Verdicts]:

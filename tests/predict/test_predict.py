@@ -6,7 +6,7 @@ import pytest
 from toy_language import as_prose, five_gram_store, sentences, store_of
 
 import ngramcount
-from ngramcount.predict import regression
+from ngramcount.predict import classifier, regression
 from ngramcount.predict.methods import METHODS
 
 LINES = sentences(1500)
@@ -113,6 +113,17 @@ def test_fitting_is_cached_until_the_store_changes(tmp_path, monkeypatch):
     swapped = [line.replace("than", "then") for line in LINES] * 3
     assert best(store_of(tmp_path, swapped, "more.tokens"))["p"] < first["p"]
     assert len(list((store.path / "cache").iterdir())) == 1
+
+
+def test_only_the_newest_classifiers_are_kept(tmp_path, monkeypatch):
+    store = store_of(tmp_path, LINES[:300])
+    first = best(store)
+    (oldest,) = store.path.glob("cache/*/*-set-*")
+    monkeypatch.setattr(classifier, "CACHE_BYTES", oldest.stat().st_size + 1)
+    store.predict("the _ ran", choices="dog,storm")
+    assert not oldest.exists()
+    assert best(store) == pytest.approx(first)
+    assert list(store.path.glob("cache/*/*-set-*")) == [oldest]
 
 
 def test_a_damaged_cache_is_fitted_again(tmp_path):
