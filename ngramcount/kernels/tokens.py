@@ -16,7 +16,15 @@ from ngramcount.kernels.simd import (
     trailing_zeros,
 )
 from ngramcount.language.places import MAX_ORDER, centre_out
-from ngramcount.language.tokens import BARE_TAGS, END, LOST, START, TAG_SUFFIXES
+from ngramcount.language.tokens import (
+    BARE_TAGS,
+    END,
+    LOST,
+    SRILM_MARKERS,
+    START,
+    TAG_SUFFIXES,
+    WEB1T_MARKERS,
+)
 
 TAB, NEWLINE, RETURN = b"\t\n\r"
 _UNDERSCORE = ord("_")
@@ -36,7 +44,7 @@ def _code(token: str) -> int:
 
 
 START_CODE, END_CODE, LOST_CODE, COMMA_CODE = map(_code, (START, END, LOST, ","))
-_SRILM_START, _SRILM_END, _WEB1T_START, _WEB1T_END = map(_code, ("<s>", "</s>", "<S>", "</S>"))
+_SRILM_START, _SRILM_END, _WEB1T_START, _WEB1T_END = map(_code, SRILM_MARKERS + WEB1T_MARKERS)
 _BARE_TAGS = np.array([_code(tag) for tag in BARE_TAGS])
 _TAG_SUFFIXES = np.array([_code(tag) for tag in TAG_SUFFIXES])
 _SORT_ORDERS = np.array(

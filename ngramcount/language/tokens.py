@@ -9,6 +9,9 @@ START = "_START_"
 END = "_END_"
 LOST = "_LOST_"
 MARKERS = (START, END, LOST)
+SRILM_MARKERS = ("<s>", "</s>")
+WEB1T_MARKERS = ("<S>", "</S>")
+OPENERS, CLOSERS = zip((START, END), SRILM_MARKERS, WEB1T_MARKERS, strict=True)
 
 PARTS_OF_SPEECH = (
     "NOUN", "VERB", "ADJ", "ADV", "PRON", "DET", "ADP", "NUM", "CONJ", "PRT", "X", ".", "PROPN",

@@ -39,7 +39,9 @@ class Case(NamedTuple):
 
 
 class CaseMaker:
-    def __init__(self, sets: Sequence[ChoiceSet], windows: Windows) -> None:
+    def __init__(self, sets: Sequence[ChoiceSet], windows: Windows, placed: bool = False) -> None:
+        """`placed` asks for each case's `words` in tokenised text too, which takes time."""
+        self._placed = placed
         self.without_set = 0  # listed cases whose word is in no set
         self._sets = sets
         self._windows = windows
@@ -61,10 +63,11 @@ class CaseMaker:
         for number, line, tokens in token_lines(lines):
             if self._dialect.lowercase:
                 tokens = tuple(map(fold, tokens))
-            words = None
+            words: list[Word] = []
             for found in self._finder.find(tokens):
                 question = self._question(tokens, found, self._finder.sets[found.set_number])
-                words = words or placed_tokens(number, line)
+                if self._placed and not words:
+                    words = placed_tokens(number, line)
                 own = words[found.start : found.end]
                 yield Case(
                     found.set_number, question, found.choice, name, number, own, range(len(own))

@@ -45,7 +45,7 @@ def check(
         raise UsageError("--slip-rate is a probability, such as 0.01")
     inquiry = method.inquiry
     sets = _judgeable(method, sets)
-    maker = CaseMaker(sets, method.windows)
+    maker = CaseMaker(sets, method.windows, placed=True)
     cases = chain.from_iterable(_cases(maker, source, form, encoding) for source in documents)
 
     def flags(some: list[Case]) -> Iterator[Row]:

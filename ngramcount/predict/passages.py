@@ -9,7 +9,7 @@ from ngramcount.language.fold import fold
 from ngramcount.language.patterns import Phrase
 from ngramcount.language.sentences import SPACED_WORD, Word, sentence_words
 from ngramcount.language.tokenise import normalise, tokenise
-from ngramcount.language.tokens import END, MARKERS, START
+from ngramcount.language.tokens import CLOSERS, MARKERS, OPENERS
 from ngramcount.predict.windows import Windows
 from ngramcount.store.database import literals
 
@@ -90,8 +90,4 @@ def placed_tokens(number: int, line: str) -> list[Word]:
 
 
 def _is_marked(tokens: Sequence[str]) -> bool:
-    return (
-        len(tokens) > 1
-        and tokens[0] in (START, "<s>", "<S>")
-        and tokens[-1] in (END, "</s>", "</S>")
-    )
+    return len(tokens) > 1 and tokens[0] in OPENERS and tokens[-1] in CLOSERS

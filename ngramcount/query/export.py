@@ -9,7 +9,7 @@ from ngramcount.language.events import ALWAYS, Event, all_of, holds_word, variab
 from ngramcount.language.notation import parse_event
 from ngramcount.language.patterns import parse_words
 from ngramcount.language.places import LETTERS, YEAR
-from ngramcount.language.tokens import END, START
+from ngramcount.language.tokens import END, SRILM_MARKERS, START, WEB1T_MARKERS
 from ngramcount.query.answer import Answer
 from ngramcount.query.inquiry import Inquiry
 from ngramcount.query.output import Form, form_of
@@ -20,7 +20,7 @@ Layout = Literal["srilm", "web1t", "counts", "google", "csv", "parquet"]
 # The other layouts are lines of text, in one column.
 TABLE_LAYOUTS = ("csv", "parquet")
 
-_MARKERS = {"srilm": ("<s>", "</s>"), "web1t": ("<S>", "</S>")}
+_MARKERS = {"srilm": SRILM_MARKERS, "web1t": WEB1T_MARKERS}
 
 
 def layout_for(path: Path | None) -> Layout:

@@ -20,7 +20,7 @@ from ngramcount.kernels.sentences import (
 from ngramcount.kernels.sieve import Sieve
 from ngramcount.language.events import Event, assign, possible
 from ngramcount.language.places import YEAR, centre
-from ngramcount.language.tokens import START
+from ngramcount.language.tokens import OPENERS
 from ngramcount.sources.content import Content
 from ngramcount.sources.lexicon import Lexicon
 from ngramcount.sources.reader import Block, Reader, SetAside
@@ -37,7 +37,7 @@ from ngramcount.sources.streams import (
 )
 from ngramcount.sources.workspace import Workspace
 
-_OPENING_MARKER = re.compile(rb"\s*(<[sS]>|%s)\s" % START.encode())
+_OPENING_MARKER = re.compile(rb"\s*(%s)\s" % "|".join(OPENERS).encode())
 _WORD = re.compile(rb"\S*")
 _LONG_WORD = "over {:,} bytes go by without a space or a line break"
 
