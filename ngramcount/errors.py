@@ -1,6 +1,10 @@
 """The errors that ngramcount raises on purpose. Each message names a cause and a way out."""
 
+import errno
+
 from ngramcount.terminal import width
+
+DISK_FULL = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 class NgramError(Exception):

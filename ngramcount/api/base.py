@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Generic, TypedDict, TypeVar
 
-from ngramcount.api.writing import PathLike
+from ngramcount.api.paths import PathLike
 from ngramcount.query.answer import Answer
 from ngramcount.query.batch import Queries
 from ngramcount.query.inquiry import Inquiry

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from ngramcount.api.base import Choices
-from ngramcount.api.writing import PathLike, Paths, ResourceOptions, path_list
+from ngramcount.api.paths import PathLike, Paths, path_list
+from ngramcount.api.writing import ResourceOptions
 from ngramcount.query.answer import Answer
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from ngramcount.api.base import Choices, OpenStore, QueryOptions, Result, Texts
-from ngramcount.api.writing import PathLike, Paths, path_list
+from ngramcount.api.paths import PathLike, Paths, path_list
 from ngramcount.errors import UsageError
 from ngramcount.query.batch import listed
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ngramcount.api.base import Choices, OpenStore, QueryOptions, Result, Texts
-from ngramcount.api.writing import PathLike
+from ngramcount.api.paths import PathLike
 from ngramcount.query.answer import Answer, first_rows, kept
 from ngramcount.query.batch import listed
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Self, Unpack
 import duckdb
 
 from ngramcount.api import writing
+from ngramcount.api.paths import PathLike
 from ngramcount.api.predictions import Predictions
 from ngramcount.api.queries import CountQueries
-from ngramcount.api.writing import PathLike, ResourceOptions
+from ngramcount.api.writing import ResourceOptions
 from ngramcount.query.answer import Answer
 
 if TYPE_CHECKING:

@@ -1,18 +1,15 @@
 """The functions that make stores. Their imports wait, because they bring in the compiler."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
+from ngramcount.api.paths import PathLike, Paths, path_list
 from ngramcount.language.tokens import Format, Release
 
 if TYPE_CHECKING:
     from ngramcount.ingestion.estimate import Estimate
     from ngramcount.ingestion.report import Report
-
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Iterable[PathLike]
 
 
 class ResourceOptions(TypedDict, total=False):
@@ -46,14 +43,6 @@ class IngestOptions(MergeOptions, total=False):
     scheduler: str | None
     drop: Iterable[str]
     no_space_check: bool
-
-
-def path_list(*groups: Paths) -> list[PathLike]:
-    return [
-        path
-        for group in groups
-        for path in ([group] if isinstance(group, str | os.PathLike) else group)
-    ]
 
 
 def ingest(store: PathLike, *sources: Paths, **options: Unpack[IngestOptions]) -> "Report":

@@ -27,9 +27,7 @@ from ngramcount.cli import options
     help="Training sizes, two to a factor of ten.",
 )
 @click.option("--format", type=click.Choice(["text", "tokens"]), help="Of the corpus.")
-@click.option(
-    "--order", type=click.IntRange(1, 9), metavar="N", help="The longest n-gram.  [default: 5]"
-)
+@click.option("--order", type=options.ORDER, metavar="N", help="The longest n-gram.  [default: 5]")
 @click.option("--lowercase", is_flag=True, help="Fold case.")
 @options.encoding
 @options.plot

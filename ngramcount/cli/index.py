@@ -16,7 +16,7 @@ from ngramcount.cli.messages import say
 )
 @click.option(
     "--order",
-    type=click.IntRange(1, 9),
+    type=options.ORDER,
     metavar="N",
     help="Of the n-grams.  [default: the highest]",
 )

@@ -25,7 +25,7 @@ from ngramcount.errors import UsageError
 )
 @click.option(
     "--order",
-    type=click.IntRange(1, 9),
+    type=options.ORDER,
     metavar="N",
     help="The longest n-gram counted from text.  [default: 5]",
 )

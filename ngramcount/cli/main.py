@@ -1,6 +1,5 @@
 """The `ngramcount` command: finds a subcommand, runs it, and turns errors into messages."""
 
-import errno
 import gc
 import importlib
 import os
@@ -10,7 +9,7 @@ from typing import NoReturn
 import click
 
 from ngramcount.cli.messages import say
-from ngramcount.errors import NgramError, UsageError
+from ngramcount.errors import DISK_FULL, NgramError, UsageError
 
 COMMANDS = (
     "ingest", "info", "prob", "count", "search", "trend", "sql",
@@ -58,7 +57,7 @@ def run(arguments: list[str] | None = None) -> int:
         say(f"error: {error}")
         return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
-        say("error: out of memory; try a smaller --memory")
+        say("error: out of memory; try a smaller --memory, or fewer --jobs")
         return 1
     except Exception as error:
         return _report_foreign(error)
@@ -70,7 +69,7 @@ def _report_foreign(error: Exception) -> int:
     if isinstance(error, BrokenPipeError):
         return 0
     if isinstance(error, OSError):
-        is_full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+        is_full = error.errno in DISK_FULL
         way_out = "; make room and run the same command again" if is_full else ""
         where = f"{error.filename}: " if error.filename else ""
         say(f"error: {where}{os.strerror(error.errno) if error.errno else error}{way_out}")

@@ -14,9 +14,7 @@ from ngramcount.sizes import write_size
 @click.argument("out", type=click.Path(path_type=Path))
 @click.argument("stores", nargs=-1, required=True, type=click.Path(), metavar="STORE...")
 @options.word_filters
-@click.option(
-    "--order", type=click.IntRange(1, 9), metavar="N", help="The order that --where is about."
-)
+@click.option("--order", type=options.ORDER, metavar="N", help="The order that --where is about.")
 @options.years
 @click.option("--no-years", is_flag=True, help="Keep totals only.")
 @click.option(

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from ngramcount.language.places import MAX_ORDER
+
 Decorator = Callable[[Any], Any]
 
 # Marks an argument as text while click looks for options.
@@ -45,6 +47,7 @@ METHOD_HELP = (
 )
 FILE = click.Path(dir_okay=False, path_type=Path)
 POSITIVE = click.IntRange(1)
+ORDER = click.IntRange(1, MAX_ORDER)
 
 new_command = click.command(cls=Command)
 store = click.argument("store", type=click.Path(path_type=Path))
@@ -74,7 +77,7 @@ output = together(
 selection = together(
     years,
     click.option("--ignore-case", "-i", is_flag=True, help="Add up all spellings of each word."),
-    click.option("--order", type=click.IntRange(1, 9), metavar="N", help="Answer from N-grams."),
+    click.option("--order", type=ORDER, metavar="N", help="Answer from N-grams."),
     query_memory,
 )
 query = together(

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 from ngramcount.cli.messages import plural, say
 from ngramcount.cli.table import aligned
 from ngramcount.sizes import write_size
+from ngramcount.store.views import LINE_COUNTS
 
 if TYPE_CHECKING:
     from ngramcount.ingestion.estimate import Estimate
     from ngramcount.ingestion.report import Report
 
-_FATES = ("read", "kept", "tagged", "filtered", "rejected")
 _FILES_NAMED = 5
 
 
 def write_report(report: "Report", seconds: float, as_json: bool) -> None:
-    numbers = {fate: getattr(report, fate) for fate in _FATES}
+    numbers = {fate: getattr(report, fate) for fate in LINE_COUNTS}
     if as_json:
         reasons = {"no_text": report.no_text, "no_year": report.no_year}
         numbers |= reasons if any(reasons.values()) else {}

@@ -7,6 +7,7 @@ from ngramcount.errors import SourceError
 from ngramcount.ingestion.cut_copies import CutCopies
 from ngramcount.ingestion.scan import Counted, kinship
 from ngramcount.kernels.output import MAX_TOTAL
+from ngramcount.language.tokens import TEXT_FORMATS
 from ngramcount.sources.source import STANDARD_INPUT, Source
 from ngramcount.store.ledger import SKIPPED, Entry
 
@@ -122,7 +123,7 @@ def is_same_file(entry: Entry, source: Source) -> bool:
 
 
 def _is_text(entry: Entry) -> bool:
-    return entry.format in ("text", "tokens")
+    return entry.format in TEXT_FORMATS
 
 
 def _identity(entry: Entry) -> _Identity:

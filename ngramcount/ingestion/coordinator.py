@@ -13,23 +13,18 @@ from ngramcount.ingestion.estimate import check_space
 from ngramcount.ingestion.intake import Intake
 from ngramcount.ingestion.job import Job
 from ngramcount.ingestion.journal import Journal
-from ngramcount.ingestion.options import Options, check_same_settings
-from ngramcount.ingestion.plan import (
-    GoogleSets,
-    batches,
-    hang_up,
-    hints_for,
-    list_sources,
-    looked_up,
-    settle,
-)
+from ngramcount.ingestion.one_corpus import OneCorpus
+from ngramcount.ingestion.options import Options
+from ngramcount.ingestion.plan import batches, list_sources
 from ngramcount.ingestion.progress import Progress
 from ngramcount.ingestion.rebuild import compacted
 from ngramcount.ingestion.report import IncompleteIngest, Report
 from ngramcount.ingestion.scan import Scanned, scan_batch
 from ngramcount.ingestion.scratch import clear_passing_scratch
+from ngramcount.ingestion.settings import check_same_settings, hints_for, settle
 from ngramcount.ingestion.workers import Workers
 from ngramcount.sources.source import Names, Source
+from ngramcount.sources.urls import hang_up, looked_up
 from ngramcount.store.ledger import SKIPPED, Entry, binds_settings
 from ngramcount.store.settings import Settings
 from ngramcount.store.writer import Writer, open_writer
@@ -119,7 +114,7 @@ class _Ingest:
         return settings or Settings()
 
     def _of_one_corpus(self, settings: Settings) -> Settings:
-        sets = GoogleSets(self._writer.manifest, settings)
+        sets = OneCorpus(self._writer.manifest, settings)
         for source in [] if settings.from_text else list(self._waiting.values()):
             if reason := sets.conflict(source):
                 self._turn_away(source, SourceError(source.name, reason), is_unfit=True)

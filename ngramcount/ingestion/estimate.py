@@ -13,15 +13,17 @@ from ngramcount.errors import NgramError, SourceError, UsageError
 from ngramcount.ingestion.budget import plan_budget
 from ngramcount.ingestion.build import build_run
 from ngramcount.ingestion.job import Job
-from ngramcount.ingestion.options import Options, check_same_settings
-from ngramcount.ingestion.plan import hang_up, hints_for, list_sources, looked_up, settle
+from ngramcount.ingestion.options import Options
+from ngramcount.ingestion.plan import list_sources
 from ngramcount.ingestion.progress import Progress
 from ngramcount.ingestion.scan import scan_source
+from ngramcount.ingestion.settings import check_same_settings, hints_for, settle
 from ngramcount.ingestion.spool import Spool, files_of
 from ngramcount.ingestion.workers import Workers
 from ngramcount.sizes import write_size
 from ngramcount.sources.source import Names, Source
 from ngramcount.sources.streams import Unreadable
+from ngramcount.sources.urls import hang_up, looked_up
 from ngramcount.store.ledger import binds_settings, read_entries
 from ngramcount.store.manifest import MANIFEST, read_manifest
 from ngramcount.store.settings import Settings

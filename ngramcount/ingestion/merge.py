@@ -14,14 +14,15 @@ from ngramcount.ingestion.columns import keyed_rows
 from ngramcount.ingestion.coverage import coverage
 from ngramcount.ingestion.failures import not_made_up_for
 from ngramcount.ingestion.maintain import local_workers
-from ngramcount.ingestion.options import Options, check_places, is_equivalent
+from ngramcount.ingestion.options import Options
 from ngramcount.ingestion.rebuild import respool
+from ngramcount.ingestion.settings import check_places, is_equivalent
 from ngramcount.ingestion.spool import Runs, Spool, add_runs, delete_runs
 from ngramcount.ingestion.workers import Workers
 from ngramcount.kernels.output import MAX_TOTAL
 from ngramcount.language.events import ALWAYS, YearIn, all_of, confined_to, possible, variables
 from ngramcount.language.places import LETTERS, YEAR
-from ngramcount.store.files import check_unaltered, unique_name
+from ngramcount.store.files import check_unaltered, new_rejects_file
 from ngramcount.store.ledger import Entry, read_entries
 from ngramcount.store.manifest import Manifest, Run, Table, primary_table
 from ngramcount.store.parts import ROW_GROUP_ROWS
@@ -183,7 +184,6 @@ def _selected(store: Snapshot, table: Table, settings: Settings) -> Iterator[pa.
 def _with_rejects(entry: Entry, root: Path, new_root: Path) -> Entry:
     if not entry.rejects_file or not (root / entry.rejects_file).exists():
         return entry._replace(rejects_file=None)
-    copy = f"rejected/{unique_name()}.txt"
-    (new_root / copy).parent.mkdir(exist_ok=True)
+    copy = new_rejects_file(new_root)
     shutil.copyfile(root / entry.rejects_file, new_root / copy)
     return entry._replace(rejects_file=copy)

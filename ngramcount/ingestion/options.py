@@ -1,22 +1,21 @@
-"""An ingest's options, and how they become a new store's settings or must match an old one's."""
+"""The options of the commands that write a store."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from ngramcount.errors import NgramError, UsageError
+from ngramcount.errors import UsageError
 from ngramcount.language.dialect import Dialect
-from ngramcount.language.events import ALWAYS, Event, YearIn, implies, possible, variables
+from ngramcount.language.events import ALWAYS, Event, YearIn, possible
 from ngramcount.language.notation import parse_event, parse_years
 from ngramcount.language.patterns import parse_words
-from ngramcount.language.places import MAX_ORDER, YEAR, label
+from ngramcount.language.places import MAX_ORDER
 from ngramcount.language.tokens import Format, Release
 from ngramcount.sizes import parse_size
+from ngramcount.sources.remote import Patience
 from ngramcount.sources.streams import check_encoding
-from ngramcount.store.settings import Settings
 
-DEFAULT_ORDER = 5
 _LARGEST_MIN_COUNT = 2**62
 
 
@@ -55,8 +54,8 @@ class Options(Resources):
     skip_bad_lines: bool = False
     base_url: str | None = None
     files: str | None = None
-    timeout: float = 30.0
-    retries: int = 5
+    timeout: float = Patience().timeout
+    retries: int = Patience().retries
     scheduler: str | None = None
     drop: Iterable[str] = ()
     no_space_check: bool = False
@@ -89,73 +88,3 @@ def make_options(given: Mapping[str, Any]) -> Options:
     release, words = given.get("release"), given.get("containing")
     words = words if isinstance(words, str | None) else tuple(words)
     return Options(**{**given, "release": release and str(release), "containing": words})
-
-
-def new_settings(
-    options: Options, form: Format, release: Release | None, order: int | None
-) -> Settings:
-    """`release` and `order` are what the first source shows."""
-    if release and options.release not in (None, release):
-        raise UsageError(f"the files are from Google's {release} release, not {options.release}")
-    if options.min_count and options.min_count > 1 and form != "google":
-        raise UsageError(
-            "--min-count is for Google's files only; for others use `merge --min-count`"
-        )
-    settings = Settings(
-        format=form,
-        release=release or options.release or ("2012" if form == "text" else None),
-        lowercase=options.lowercase,
-        keep_years=not options.no_years,
-        min_count=_least_count(options),
-    )
-    where, containing, years = options.filters(settings.dialect)
-    order = options.order or (DEFAULT_ORDER if settings.from_text else order)
-    if where != ALWAYS and not order:
-        raise UsageError("a store made with --where holds one order; name it with --order")
-    check_places(where, order)
-    keeps_order = settings.from_text or where != ALWAYS
-    return settings._replace(
-        order=order if keeps_order else None, where=where, containing=containing, years=years
-    )
-
-
-def check_places(where: Event, order: int | None) -> None:
-    last_place = max(variables(where) - {YEAR}, default=-1)
-    if order and last_place >= order:
-        raise UsageError(f"--where names place {label(last_place)}, which {order}-grams lack")
-
-
-def check_same_settings(options: Options, settings: Settings) -> None:
-    """An option that is left out means the store's own setting."""
-    if settings.pruned_below:
-        raise NgramError(
-            "this store was pruned with `merge --min-count`, so it takes no additions;"
-            " add to the full store and merge again"
-        )
-    where, containing, years = options.filters(settings.dialect)
-    counts_anyway = not settings.from_text and options.format in ("google", "counts")
-    differs = {
-        "--format": options.format not in (None, settings.format) and not counts_anyway,
-        "--release": options.release not in (None, settings.release),
-        "--order": settings.order is not None and options.order not in (None, settings.order),
-        "--lowercase": options.lowercase and not settings.lowercase,
-        "--no-years": options.no_years and settings.keep_years,
-        "--years": years not in (None, settings.years),
-        "--where": options.where is not None and not is_equivalent(where, settings.where),
-        "--containing": options.containing is not None and containing != settings.containing,
-        "--min-count": options.min_count is not None
-        and _least_count(options) != settings.min_count,
-    }
-    if names := [name for name, is_different in differs.items() if is_different]:
-        raise NgramError(
-            f"{' and '.join(names)} would differ from how this store was made"
-            f" ({settings.options()}); leave that out, or use a new store"
-        )
-
-
-def is_equivalent(event: Event, other: Event) -> bool:
-    return event == other or (implies(event, other) and implies(other, event))
-
-
-def _least_count(options: Options) -> int:
-    return options.min_count if options.min_count and options.min_count > 1 else 0

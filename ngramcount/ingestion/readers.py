@@ -6,6 +6,7 @@ from ngramcount.ingestion.job import Job
 from ngramcount.kernels.count_keys import Rules
 from ngramcount.language.events import ALWAYS, variables
 from ngramcount.language.places import YEAR
+from ngramcount.language.tokens import TEXT_FORMATS
 from ngramcount.sources.content import Content
 from ngramcount.sources.count_reader import CountReader
 from ngramcount.sources.count_tables import CountLines, csv_count_lines, parquet_count_lines
@@ -30,7 +31,7 @@ class Unfit(Unreadable):
 
 def open_reader(job: Job, content: Content, shape: Shape, set_aside: SetAside) -> Reader:
     settings = job.settings
-    is_text = shape.format in ("text", "tokens")
+    is_text = shape.format in TEXT_FORMATS
     if is_text != settings.from_text:
         holds, counted = ("text", "count files") if is_text else ("counts", "text")
         raise Unfit(

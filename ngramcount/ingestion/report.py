@@ -7,6 +7,7 @@ from pathlib import Path
 from ngramcount.errors import NgramError, SourceError
 from ngramcount.ingestion.scan import Counted
 from ngramcount.store.ledger import SKIPPED
+from ngramcount.store.views import LINE_COUNTS
 
 _ERRORS_SHOWN = 20
 
@@ -34,7 +35,7 @@ class Report:
 
     def add(self, counted: Counted, root: Path) -> None:
         entry = counted.entry
-        sums = ("read", "kept", "tagged", "filtered", "rejected", "unpacked_bytes")
+        sums = (*LINE_COUNTS, "unpacked_bytes")
         for name, number in ({name: getattr(entry, name) for name in sums} | counted.notes).items():
             setattr(self, name, getattr(self, name) + number)
         self.skipped_as_tagged += entry.format == SKIPPED

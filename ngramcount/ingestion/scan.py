@@ -24,12 +24,13 @@ from ngramcount.sources.source import Source
 from ngramcount.sources.streams import Unreadable, chunks_of
 from ngramcount.sources.text_reader import TextReader
 from ngramcount.sources.totals import LONGEST_TOTALS, YearTotals, read_totals
-from ngramcount.store.files import checksum, unique_name
+from ngramcount.store.files import checksum, new_rejects_file
 from ngramcount.store.ledger import SKIPPED, Entry
 from ngramcount.store.manifest import primary_table
+from ngramcount.store.views import LINE_COUNTS
 
 _TOO_SHORT_FOR_A_HEAD = -1
-_LINE_FATES = ("kept", "tagged", "filtered", "rejected")
+_LINE_FATES = LINE_COUNTS[1:]
 # One thread inflates about as fast as this many others parse.
 _MOST_HELPERS_FOR_COUNTS = 2
 # How far to read past a bad line, in case damaged compression is its real cause.
@@ -253,10 +254,8 @@ def _setting_aside(job: Job, scan: _Scan) -> Iterator[Callable[[bytes], None] | 
 
         def set_aside(line: bytes) -> None:
             if not opened:
-                scan.rejects_file = f"rejected/{unique_name()}.txt"
-                path = job.root / scan.rejects_file
-                path.parent.mkdir(exist_ok=True)
-                opened.append(files.enter_context(path.open("wb")))
+                scan.rejects_file = new_rejects_file(job.root)
+                opened.append(files.enter_context((job.root / scan.rejects_file).open("wb")))
             opened[0].write(line)
 
         yield set_aside if job.skip_bad_lines else None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from ngramcount.language.tokenise import (
     LEADING_ABBREVIATIONS,
+    SPACED_WORD,
     normalise,
     split_word,
     word_set,
@@ -53,7 +54,6 @@ _AFTER_STOP = _CLOSERS + "«‹_* "
 _CUT = re.compile(
     rf"[{_UNSPACED_STOPS}][{_UNSPACED_STOPS}{re.escape(_CLOSERS)}]*|(?<=[.!?])\s++(?=\w)"
 )
-SPACED_WORD = re.compile(r"[^ \t\n\r\f\v]+")
 _FIRST_WORD = re.compile(r"\w+\.?")
 
 

@@ -79,11 +79,12 @@ _TOKEN_2012 = rf"""
   | \.{{2,}} | -{{2,}} | \*{{2,}} | ''
   | {_SYMBOL}
 """
+SPACED_WORD = re.compile(r"[^ \t\n\r\f\v]+")
 
 
 def tokenise(text: str, release: Release | None) -> list[str]:
     """The tokens of `text`. With no release, it is only split at ASCII whitespace."""
-    words = _compiled(r"[^\ \t\n\r\f\v]+").findall(text)
+    words = SPACED_WORD.findall(text)
     if release is None:
         return words
     return [token for word in words for token in split_word(word, release)]

@@ -4,6 +4,7 @@ from typing import Literal
 
 Release = Literal["2009", "2012", "2020"]
 Format = Literal["google", "counts", "text", "tokens"]
+TEXT_FORMATS = ("text", "tokens")
 
 START = "_START_"
 END = "_END_"

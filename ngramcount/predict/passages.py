@@ -7,8 +7,8 @@ from typing import Literal
 
 from ngramcount.language.fold import fold
 from ngramcount.language.patterns import Phrase
-from ngramcount.language.sentences import SPACED_WORD, Word, sentence_words
-from ngramcount.language.tokenise import normalise, tokenise
+from ngramcount.language.sentences import Word, sentence_words
+from ngramcount.language.tokenise import SPACED_WORD, normalise, tokenise
 from ngramcount.language.tokens import CLOSERS, MARKERS, OPENERS
 from ngramcount.predict.windows import Windows
 from ngramcount.store.database import literals

@@ -4,14 +4,13 @@ from typing import Any
 
 from ngramcount.store.manifest import VERSION, Table
 from ngramcount.store.snapshot import Snapshot
-from ngramcount.store.views import ledger_scan, totals_query
+from ngramcount.store.views import LINE_COUNTS, ledger_scan, totals_query
 
 
 def describe(snapshot: Snapshot) -> dict[str, Any]:
     manifest = snapshot.manifest
     cursor = snapshot.cursor()
-    fates = ("read", "kept", "tagged", "filtered", "rejected")
-    sums = ", ".join(f"coalesce(sum({fate}), 0)" for fate in fates)
+    sums = ", ".join(f"coalesce(sum({fate}), 0)" for fate in LINE_COUNTS)
     ((sources, *lines),) = cursor.execute(
         f"SELECT count(*), {sums} FROM {ledger_scan(snapshot)}"
     ).fetchall()
@@ -21,7 +20,7 @@ def describe(snapshot: Snapshot) -> dict[str, Any]:
         "store_format": VERSION,
         "settings": snapshot.settings.to_json(),
         "sources": sources,
-        "lines": dict(zip(fates, lines, strict=True)),
+        "lines": dict(zip(LINE_COUNTS, lines, strict=True)),
         "orders": [_describe_order(snapshot, order) for order in sorted(manifest.orders)],
         "tables": [_describe_table(snapshot, table) for table in sorted(manifest.tables)],
         "tokens": tokens,

@@ -62,7 +62,7 @@ def _outcomes_sql(tables: list[str], allowed: Event) -> str:
 
 class Prior:
     def __init__(self, inquiry: Inquiry, joint: Joint, estimator: Estimator) -> None:
-        self._inquiry, self._joint, self._estimator = inquiry, joint, estimator
+        self._inquiry, self._joint = inquiry, joint
         target = joint.target
         self._places = places = sorted({*target.free, *variables(target.event)})
         if YEAR in places or set(places) & set(joint.given.free):

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import errno
 import io
 import lzma
 import shutil
@@ -19,6 +18,7 @@ from typing import IO, Any, NamedTuple, cast
 import numpy as np
 from isal import isal_zlib
 
+from ngramcount.errors import DISK_FULL
 from ngramcount.sources.compression import COMPRESSIONS, Gunzip
 from ngramcount.sources.remote import Download
 from ngramcount.sources.source import ZIP_DAMAGE, Source, is_data_member
@@ -216,7 +216,7 @@ def _not_packed(name: str, head: bytes) -> str:
 
 def _describe(error: Exception) -> Unreadable:
     if isinstance(error, OSError) and error.errno:
-        if error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+        if error.errno in DISK_FULL:
             raise error
         return Unreadable(f"cannot be read: {error.strerror}")
     if isinstance(error, EOFError) or "Truncated" in str(error):

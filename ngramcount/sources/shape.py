@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Literal, NamedTuple, cast
 
-from ngramcount.language.tokens import Format, Release
+from ngramcount.language.tokens import TEXT_FORMATS, Format, Release
 from ngramcount.sources.content import Content, is_web_page
 from ngramcount.sources.count_tables import (
     csv_count_lines,
@@ -74,7 +74,7 @@ def recognise(content: Content, hints: Hints) -> Shape:
         raise Unreadable("this is a tar archive; unpack it, and name the folder")
     lines = _first_lines(head, hints.encoding)
     container = _container(content.file_name, head, lines, hints)
-    as_text = hints.format in ("text", "tokens")
+    as_text = hints.format in TEXT_FORMATS
     if hints.text_column and container != "lines":
         if hints.format and not as_text:
             raise Unreadable(f"--text-column does not go with --format {hints.format}")
@@ -121,7 +121,7 @@ def _first_lines(head: bytes, encoding: str) -> list[str]:
 
 
 def _usual_text(hints: Hints) -> Format | None:
-    return hints.usual_format if hints.usual_format in ("text", "tokens") else None
+    return hints.usual_format if hints.usual_format in TEXT_FORMATS else None
 
 
 def _container(file_name: str, head: bytes, lines: list[str], hints: Hints) -> Container:

@@ -1,7 +1,6 @@
 """Finds the sources that a command names: files, folders, globs, zip members and pipes."""
 
 import glob
-import io
 import os
 import sys
 import zipfile
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ngramcount.errors import SourceError
-from ngramcount.sources.remote import Download, Patience, without_credentials
+from ngramcount.sources.remote import Patience, is_url, without_credentials
 
 Names = Iterable[str | os.PathLike[str]]
 
@@ -18,7 +17,7 @@ STANDARD_INPUT = "-"
 # What `zipfile` raises for a damaged directory.
 ZIP_DAMAGE = (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError)
 # Enough of a pipe to recognise its format under any compression.
-_PIPE_HEAD = 2 << 20
+PIPE_HEAD = 2 << 20
 
 
 class Source(NamedTuple):
@@ -63,21 +62,10 @@ def find_sources(names: Names, store: Path, patience: Patience | None = None) ->
 def _named(name: str, store: Path, patience: Patience) -> list[Source]:
     if name == STANDARD_INPUT:
         return [_pipe_source("standard input", sys.stdin.buffer)]
-    if name.lower().startswith(("http://", "https://")):
+    if is_url(name):
         return [url_source(name, patience)]
     outside = store.resolve()
     return [source for path in _matches(name, outside) for source in _below(path, outside)]
-
-
-def held_open(source: Source) -> Source:
-    """A URL as a pipe, so that looking at its head does not cost a second download."""
-    if not source.patience or source.pipe:
-        return source
-    download = Download(source.location, source.patience)
-    pipe = io.BufferedReader(download)
-    return source._replace(
-        size=download.size, stamp=download.stamp, pipe=(pipe.read(_PIPE_HEAD), pipe)
-    )
 
 
 def _matches(name: str, store: Path) -> list[Path]:
@@ -91,7 +79,7 @@ def _matches(name: str, store: Path) -> list[Path]:
 
 
 def _pipe_source(name: str, pipe: BinaryIO) -> Source:
-    return Source(name, STANDARD_INPUT, STANDARD_INPUT, name, pipe=(pipe.read(_PIPE_HEAD), pipe))
+    return Source(name, STANDARD_INPUT, STANDARD_INPUT, name, pipe=(pipe.read(PIPE_HEAD), pipe))
 
 
 def _below(path: Path, store: Path) -> Iterator[Source]:

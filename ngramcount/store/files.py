@@ -18,6 +18,12 @@ def unique_name() -> str:
     return os.urandom(8).hex()
 
 
+def new_rejects_file(root: Path) -> str:
+    """A path below the store for lines that are set aside."""
+    (root / "rejected").mkdir(exist_ok=True)
+    return f"rejected/{unique_name()}.txt"
+
+
 def checksum(path: Path) -> int:
     crc = 0
     with path.open("rb", buffering=0) as file:

@@ -13,7 +13,7 @@ from ngramcount.language.events import (
     holds_word,
 )
 from ngramcount.language.notation import parse_event, write_event
-from ngramcount.language.tokens import Format, Release
+from ngramcount.language.tokens import TEXT_FORMATS, Format, Release
 
 
 class Settings(NamedTuple):
@@ -31,7 +31,7 @@ class Settings(NamedTuple):
 
     @property
     def from_text(self) -> bool:
-        return self.format in ("text", "tokens")
+        return self.format in TEXT_FORMATS
 
     @property
     def from_google(self) -> bool:

@@ -9,9 +9,11 @@ from ngramcount.store.database import condition, read_parquet
 from ngramcount.store.selection import select
 from ngramcount.store.snapshot import Snapshot
 
+# The ledger's account of a source's lines: the first is the sum of the others.
+LINE_COUNTS = ("read", "kept", "tagged", "filtered", "rejected")
 _SOURCE_COLUMNS = (
     "path, format, orders, bytes, unpacked_bytes, crc32,"
-    " read, kept, tagged, filtered, rejected, rejects_file, ingested_at"
+    f" {', '.join(LINE_COUNTS)}, rejects_file, ingested_at"
 )
 
 

@@ -13,8 +13,9 @@ from ngramcount.ingestion.aggregate import aggregate
 from ngramcount.ingestion.budget import Budget
 from ngramcount.ingestion.columns import keyed_rows, row_groups
 from ngramcount.ingestion.job import Job
-from ngramcount.ingestion.options import make_options, new_settings
+from ngramcount.ingestion.options import make_options
 from ngramcount.ingestion.readers import open_reader
+from ngramcount.ingestion.settings import new_settings
 from ngramcount.kernels.keys import gather
 from ngramcount.sources.content import open_content
 from ngramcount.sources.rows import Rows
