@@ -8,6 +8,7 @@ from ngramcount.ingestion.cut_copies import CutCopies
 from ngramcount.ingestion.scan import Counted, kinship
 from ngramcount.kernels.output import MAX_TOTAL
 from ngramcount.language.tokens import TEXT_FORMATS
+from ngramcount.sources.content import split_packing
 from ngramcount.sources.source import STANDARD_INPUT, Source
 from ngramcount.store.ledger import SKIPPED, Entry
 
@@ -29,6 +30,7 @@ class Admission:
             if not (_is_text(entry) and entry.path in named and entry.path in self._by_path)
         )
         self._cut_copies = CutCopies(committed)
+        self._packings = dict(map(_place, filter(_is_text, committed)))
         sizes = defaultdict(set)
         for entry in filter(lambda entry: entry.read, committed):
             size = entry.unpacked_bytes
@@ -56,6 +58,9 @@ class Admission:
                     "it has changed since it was ingested, and its old counts cannot be taken"
                     " out; build a new store, or put only the new lines in a file of their own",
                 )
+        place, packing = _place(entry)
+        if self._packings.get(place, packing) != packing:
+            return False
         if self._unclaimed[identity]:
             self._unclaimed[identity] -= _is_text(entry)
             return False
@@ -84,6 +89,8 @@ class Admission:
             self._totals = entry
         # Equal documents in one command all count.
         self._unclaimed[identity] += not _is_text(entry)
+        if _is_text(entry):
+            self._packings[place] = packing
         return True
 
     def withdraw(self, taken: Iterable[Counted]) -> None:
@@ -129,4 +136,11 @@ def _is_text(entry: Entry) -> bool:
 def _identity(entry: Entry) -> _Identity:
     """Files with nothing in them differ by name, since a set is whole only with all of them."""
     by_name = _is_text(entry) or not entry.unpacked_bytes
-    return entry.relative_path if by_name else "", entry.unpacked_bytes, entry.crc32
+    name = split_packing(entry.relative_path)[0] if _is_text(entry) else entry.relative_path
+    return name if by_name else "", entry.unpacked_bytes, entry.crc32
+
+
+def _place(entry: Entry) -> tuple[_Identity, str]:
+    """What a document shares with a packed or unpacked copy beside it, and its own packing."""
+    stem, packing = split_packing(entry.path)
+    return (stem, entry.unpacked_bytes, entry.crc32), packing

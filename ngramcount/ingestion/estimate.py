@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ngramcount.errors import NgramError, SourceError, UsageError
+from ngramcount.ingestion.admission import is_same_file
 from ngramcount.ingestion.budget import plan_budget
 from ngramcount.ingestion.build import build_run
 from ngramcount.ingestion.job import Job
@@ -59,8 +60,13 @@ def dry_run(root: Path, names: Names, options: Options) -> Estimate:
     sources = list_sources(names, options, root)
     manifest = read_manifest(root) if (root / MANIFEST).exists() else None
     entries = read_entries(root, manifest.ledger) if manifest else []
-    counted = {entry.path for entry in entries}
-    sources = [source for source in sources if source.path not in counted]
+    counted = {entry.path: entry for entry in entries}
+    sources = [
+        source
+        for source in sources
+        if not (entry := counted.get(source.path))
+        or not (source.patience or is_same_file(entry, source))
+    ]
     if any(source.pipe for source in sources):
         raise UsageError("a pipe can be read only once, so --dry-run cannot sample it")
     if manifest and binds_settings(entries):

@@ -15,7 +15,13 @@ from ngramcount.ingestion.job import Job
 from ngramcount.ingestion.readers import Unfit, open_reader, text_rules
 from ngramcount.ingestion.spool import Runs, Spool, delete_runs, files_of
 from ngramcount.kernels.output import MAX_TOTAL, TOTAL
-from ngramcount.sources.content import FINGERPRINT_HEAD, Content, Fingerprint, open_content
+from ngramcount.sources.content import (
+    FINGERPRINT_HEAD,
+    Content,
+    Fingerprint,
+    open_content,
+    split_packing,
+)
 from ngramcount.sources.google_sets import holds_only_tags
 from ngramcount.sources.reader import Reader
 from ngramcount.sources.rows import Rows
@@ -62,7 +68,7 @@ class Scanned(NamedTuple):
 def kinship(is_text: bool, relative_path: str, size: int, head_crc32: int) -> int | str:
     """What a source shares with any longer one that repeats it: its name, or its first bytes."""
     if is_text:
-        return relative_path
+        return split_packing(relative_path)[0]
     return head_crc32 if size >= FINGERPRINT_HEAD else _TOO_SHORT_FOR_A_HEAD
 
 

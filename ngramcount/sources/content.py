@@ -4,6 +4,7 @@ import contextlib
 import copy
 import io
 import lzma
+import os
 import shutil
 import struct
 import zipfile
@@ -31,6 +32,16 @@ _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6")
 COMPRESSION_SUFFIXES = (*COMPRESSIONS, ".zip")
 _INFLATE_ERROR = cast(type[Exception], isal_zlib.error)  # its stub declares an instance
 _DAMAGE = (EOFError, _INFLATE_ERROR, zlib.error, lzma.LZMAError, *ZIP_DAMAGE)
+
+
+def split_packing(path: str) -> tuple[str, str]:
+    """`a.txt`, `a.txt.gz` and `a.zip` share a stem. Returns that, and the compression's suffix."""
+    stem, suffix = os.path.splitext(path)  # noqa: PTH122 (a Path each is slow for a million files)
+    packing = suffix.lower() if suffix.lower() in COMPRESSION_SUFFIXES else ""
+    if packing:
+        stem, suffix = os.path.splitext(stem)  # noqa: PTH122
+    # In `part.001` the suffix tells files apart.
+    return stem if suffix[1:].isalpha() else stem + suffix, packing
 
 
 class Fingerprint(NamedTuple):
@@ -165,7 +176,9 @@ def _open_member(
     source: Source, stream: IO[bytes], scratch: Path | None, files: contextlib.ExitStack
 ) -> tuple[Any, str]:
     if source.member:
-        archive = _archive(source.location, Path(source.location).stat().st_mtime_ns)
+        path = Path(source.location)
+        archive = copy.copy(_directory(path, path.stat().st_mtime_ns))
+        archive.fp = files.enter_context(path.open("rb"))
         member = archive.getinfo(source.member)
     else:
         whole = stream if stream.seekable() else _copied(stream, scratch, files)
@@ -196,9 +209,10 @@ def _open_member(
 
 
 @lru_cache(maxsize=4)
-def _archive(location: str, _changed_at: int) -> zipfile.ZipFile:
-    """Shared, because reading the directory again for each member would take quadratic time."""
-    return zipfile.ZipFile(location)
+def _directory(path: Path, _changed_at: int) -> zipfile.ZipFile:
+    """Kept, since reading it for each member would take quadratic time; but its file is closed."""
+    with path.open("rb") as file:
+        return zipfile.ZipFile(file)
 
 
 def _copied(stream: Any, scratch: Path | None, files: contextlib.ExitStack) -> IO[bytes]:

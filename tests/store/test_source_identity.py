@@ -1,7 +1,9 @@
 import gzip
+import io
 import lzma
 import os
 import shutil
+import zipfile
 from unittest import mock
 
 import pytest
@@ -70,6 +72,50 @@ def test_a_twin_named_beside_its_original_counts(tmp_path, store, is_touched):
         os.utime(original, (1, 1))
     ngramcount.ingest(store, twin, original, jobs=1)
     assert copies_counted(store) == 2
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "a.zip", "a.txt.zip"])
+@pytest.mark.parametrize("how", ["replaced", "kept", "moved", "at once"])
+def test_a_packed_copy_of_a_document_counts_once(tmp_path, store, name, how):
+    folder = tmp_path / "in"
+    original = write(folder / "a.txt", DOCUMENT)
+    if how != "at once":
+        ngramcount.ingest(store, folder, format="tokens")
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("a.txt", DOCUMENT)
+    write(folder / name, packed.getvalue() if name.endswith(".zip") else DOCUMENT)
+    if how in ("replaced", "moved"):
+        original.unlink()
+    if how == "moved":
+        folder = folder.rename(tmp_path / "elsewhere")
+    for _ in range(2):
+        ngramcount.ingest(store, folder, format="tokens")
+        assert copies_counted(store) == 1
+
+
+def test_equal_documents_that_differ_in_their_extension_all_count(tmp_path, store):
+    for name in ("a.en", "a.fr", "b.001", "b.002.gz"):
+        write(tmp_path / "in" / name, DOCUMENT)
+    ngramcount.ingest(store, tmp_path / "in", format="tokens")
+    assert copies_counted(store) == 4
+
+
+def test_no_zip_file_stays_open(tmp_path, store):
+    psutil = pytest.importorskip("psutil")
+    with zipfile.ZipFile(tmp_path / "two.zip", "w") as archive:
+        for name in ("a.tokens", "b.tokens"):
+            archive.writestr(name, DOCUMENT)
+    ngramcount.ingest(store, tmp_path / "two.zip")
+    assert copies_counted(store) == 2
+    assert not [file for file in psutil.Process().open_files() if file.path.endswith("two.zip")]
+
+
+def test_a_dry_run_counts_a_file_that_was_filled_since(tmp_path, store):
+    write(tmp_path / "in/a", "")
+    write_google(tmp_path / "in/b", 1)
+    ngramcount.ingest(store, tmp_path / "in")
+    write_google(tmp_path / "in/a", 2)
+    assert ngramcount.estimate(store, tmp_path / "in").sources == 1
 
 
 def test_a_changed_file_is_refused_and_the_others_count(tmp_path, store):
