@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -76,28 +75,6 @@ def test_the_polars_example(checkout):
     library.ingest("books", "counts.tsv")
     exec(*blocks("sql.md", "python"), names := {})
     assert names["centres"].rows() == [("c", 5)]
-
-
-def test_the_slurm_example(checkout, monkeypatch):
-    """A cluster on loopback stands in for SLURM's, and a small file for Google's set."""
-    distributed, ingest = pytest.importorskip("distributed"), library.ingest
-
-    def local_cluster(**_):
-        cluster = distributed.LocalCluster(
-            n_workers=1,
-            host="127.0.0.1",
-            protocol="tcp",
-            processes=False,
-            dashboard_address="127.0.0.1:0",
-        )
-        cluster.scale = lambda jobs: None
-        return cluster
-
-    (checkout / "part").write_text("a b c d e\t1999\t2\t1\n")
-    monkeypatch.setitem(sys.modules, "dask_jobqueue", SimpleNamespace(SLURMCluster=local_cluster))
-    monkeypatch.setattr(library, "ingest", lambda *_, **given: ingest("books", "part", **given))
-    exec(*blocks("large-runs.md", "python"), {})
-    assert library.open("books").count("a b c d e")["count"].to_pylist() == [2]
 
 
 @needs_bash

@@ -1,14 +1,27 @@
 import contextlib
 import json
+import re
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
 from loopback import server_fixture
-from store_helpers import failing, google_lines, litter, stored, write, write_google, year_counts
+from store_helpers import (
+    failing,
+    google_lines,
+    litter,
+    stored,
+    without_years,
+    write,
+    write_google,
+    year_counts,
+)
 
 import ngramcount
 
@@ -68,6 +81,20 @@ def stalled_worker(cluster):
             if names := list(filter(None, busy.values())):
                 return cluster.workers[names[0]]
             time.sleep(0.05)
+
+
+def test_the_manuals_slurm_example(tmp_path, cluster, monkeypatch):
+    """Workers on loopback stand in for SLURM's, and a small file for Google's set."""
+    page = (Path(__file__).parents[2] / "docs/large-runs.md").read_text("utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.S)
+    slurm = SimpleNamespace(scheduler_address=cluster.address, scale=lambda jobs: None)
+    module = SimpleNamespace(SLURMCluster=lambda **_: contextlib.nullcontext(slurm))
+    monkeypatch.setitem(sys.modules, "dask_jobqueue", module)
+    counts = write_google(tmp_path / "part", 1)
+    ingest = partial(ngramcount.ingest, tmp_path / "store", tmp_path / "part")
+    monkeypatch.setattr(ngramcount, "ingest", lambda *_, **options: ingest(**options))
+    exec(example, {})
+    assert stored(tmp_path / "store", "ngrams") == without_years(counts)
 
 
 def test_a_run_outlives_a_worker_and_a_rerun_outlives_the_scheduler(tmp_path, cluster, server):
