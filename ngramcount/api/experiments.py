@@ -44,9 +44,8 @@ def curve_answer(corpus: Paths, choices: str | Iterable[Choices], options: Curve
     methods, points = own.pop("method", None), own.pop("points", curve.DEFAULT_POINTS)
     if plot is not None:
         plots.check_plot(Path(plot))
-    answer = curve.curve(
-        path_list(corpus), tests, choices, sets, methods, points, make_options(own)
-    )
+    checked = make_options(own, CurveOptions.__annotations__)
+    answer = curve.curve(path_list(corpus), tests, choices, sets, methods, points, checked)
     if plot is not None:
         plots.plot_curve(Path(plot), answer)
     return answer

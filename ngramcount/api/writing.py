@@ -93,4 +93,5 @@ def merge(out: PathLike, *stores: Paths, **options: Unpack[MergeOptions]) -> Non
     from ngramcount.ingestion import merge
     from ngramcount.ingestion.options import make_options
 
-    merge.merge(Path(out), list(map(Path, path_list(*stores))), make_options(options))
+    checked = make_options(options, MergeOptions.__annotations__)
+    merge.merge(Path(out), list(map(Path, path_list(*stores))), checked)

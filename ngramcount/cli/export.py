@@ -11,12 +11,7 @@ from ngramcount.errors import UsageError
 
 @options.new_command
 @options.store
-@click.option(
-    "-o",
-    "--output",
-    type=options.FILE,
-    help="The file; .gz compresses.  [default: standard output]",
-)
+@options.output_file("The file; .gz compresses.  [default: standard output]")
 @click.option(
     "--format",
     type=click.Choice(["srilm", "web1t", "counts", "google", "csv", "parquet"]),

@@ -1,11 +1,12 @@
 """Queries from standard input, in chunks of whatever has arrived."""
 
 import gc
-import os
+import io
 import queue
 import sys
 import threading
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from ngramcount.errors import NgramError, UsageError
 from ngramcount.query.batch import CHUNK_LINES, Queries, listed
@@ -59,7 +60,7 @@ def _chunks() -> Iterator[list[str]]:
 
 def _read(arrivals: "queue.Queue[bytes]", problems: list[OSError]) -> None:
     try:
-        while piece := os.read(sys.stdin.fileno(), _READ_BYTES):
+        while piece := cast(io.BufferedReader, sys.stdin.buffer).raw.read(_READ_BYTES):
             arrivals.put(piece)
     except OSError as problem:
         problems.append(problem)

@@ -19,16 +19,22 @@ _TEXT = "\0"
 class Command(click.Command):
     """Takes `- effect of the` for a query, since no option has a space in its name."""
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        marked = [_TEXT + arg if re.match(r"-[^=\s]*\s", arg) else arg for arg in args]
-        rest = super().parse_args(ctx, marked)
-        ctx.params = {name: _unmarked(value) for name, value in ctx.params.items()}
-        return rest
+    def make_parser(self, ctx: click.Context) -> Any:
+        parser: Any = super().make_parser(ctx)
+        parse = parser.parse_args
+
+        def parse_marked(args: list[str]) -> Any:
+            marked = [_TEXT + arg if re.match(r"-[^=\s]*\s", arg) else arg for arg in args]
+            values, rest, order = parse(marked)
+            return {name: _unmarked(each) for name, each in values.items()}, _unmarked(rest), order
+
+        parser.parse_args = parse_marked
+        return parser
 
 
 def _unmarked(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_unmarked, value))
+    if isinstance(value, tuple | list):
+        return type(value)(map(_unmarked, value))
     return value.removeprefix(_TEXT) if isinstance(value, str) else value
 
 
@@ -39,6 +45,13 @@ def together(*decorators: Decorator) -> Decorator:
         return function
 
     return decorate
+
+
+def output_file(described: str) -> Decorator:
+    def unless_standard(_context: click.Context, _option: Any, path: Path | None) -> Path | None:
+        return None if path == Path("-") else path
+
+    return click.option("-o", "--output", type=FILE, callback=unless_standard, help=described)
 
 
 METHOD_HELP = (
@@ -72,7 +85,7 @@ word_filters = together(
 output = together(
     as_json,
     click.option("--csv", "as_csv", is_flag=True, help="Write CSV."),
-    click.option("-o", "--output", type=FILE, help="Write a .tsv, .csv, .jsonl or .parquet file."),
+    output_file("Write a .tsv, .csv, .jsonl or .parquet file."),
 )
 selection = together(
     years,

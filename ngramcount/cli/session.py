@@ -1,5 +1,6 @@
 """The output layer: a store whose answers go to the terminal, a pipe or a file."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -69,7 +70,10 @@ class Output:
                 _explain(answer)
                 sys.stdout.buffer.write(chunk)
                 sys.stdout.buffer.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            # Windows reports a closed pipe as an invalid argument.
+            if error.errno != errno.EPIPE and (os.name, error.errno) != ("nt", errno.EINVAL):
+                raise
             # The reader has all that it wants, as `head` does. Python flushes once more at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

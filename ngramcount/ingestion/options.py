@@ -1,6 +1,6 @@
 """The options of the commands that write a store."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -83,8 +83,10 @@ class Options(Resources):
         return where, frozenset(words), None if self.years is None else parse_years(self.years)
 
 
-def make_options(given: Mapping[str, Any]) -> Options:
-    """A release may be given as a number."""
+def make_options(given: Mapping[str, Any], known: Container[str] | None = None) -> Options:
+    """A release may be given as a number. `known` names the options of a command with fewer."""
+    if unknown := [name for name in given if known is not None and name not in known]:
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
     release, words = given.get("release"), given.get("containing")
     words = words if isinstance(words, str | None) else tuple(words)
     return Options(**{**given, "release": release and str(release), "containing": words})

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -43,6 +44,8 @@ def checked_form(path: Path, store: Path | None, form: Form | None = None) -> Fo
     if path.suffix.lower() in (".bz2", ".xz", ".zst", ".zip"):
         raise UsageError(f"results are compressed as .gz only, not {path.suffix}")
     if form := form or form_of(path):
+        if form == "parquet" and path.suffix.lower() == ".gz":
+            raise UsageError("Parquet is compressed already; leave .gz off the name")
         return form
     raise UsageError(f"cannot tell a format from the name {path}; end it in {', '.join(_FORMS)}")
 
@@ -91,10 +94,16 @@ def replacing(path: Path) -> Iterator[Path]:
     path = path.resolve()
     if not path.parent.is_dir():
         raise UsageError(f"there is no folder {path.parent} to write {path.name} in")
-    draft = path.with_name(f".{os.urandom(4).hex()}-{path.name}")
+    draft = path.with_name(f".{os.urandom(4).hex()}-{path.name[-40:]}")
     try:
         yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
+    except OSError as error:
+        if error.filename == str(draft):
+            error.filename = str(path)
+        raise
     finally:
         draft.unlink(missing_ok=True)
 

@@ -14,6 +14,8 @@ from ngramcount.sources.remote import Patience, is_url, without_credentials
 Names = Iterable[str | os.PathLike[str]]
 
 STANDARD_INPUT = "-"
+# What file managers leave in folders and zip files, unseen.
+DESKTOP_LITTER = (".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini")
 # What `zipfile` raises for a damaged directory.
 ZIP_DAMAGE = (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError)
 # Enough of a pipe to recognise its format under any compression.
@@ -113,7 +115,7 @@ def is_data_member(member: zipfile.ZipInfo) -> bool:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
+    return name.startswith(".") or name in DESKTOP_LITTER
 
 
 def _file_sources(name: str, location: str, relative: str) -> Iterator[Source]:

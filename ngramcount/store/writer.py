@@ -9,6 +9,7 @@ from pathlib import Path
 import filelock
 
 from ngramcount.errors import NgramError
+from ngramcount.sources.source import DESKTOP_LITTER
 from ngramcount.store.files import is_own_name, own_files, sync_folder
 from ngramcount.store.ledger import Entry, read_entries, write_entries
 from ngramcount.store.manifest import (
@@ -107,7 +108,7 @@ def open_writer(root: Path) -> Iterator[Writer]:
 def _is_unused(root: Path) -> bool:
     """Whether the folder is empty, or holds only the start of a store that was never made."""
     return root.is_dir() and all(
-        path.name in (_WRITER_LOCK, _DRAFT)
+        path.name in (_WRITER_LOCK, _DRAFT, *DESKTOP_LITTER)
         or (path.name in ("sources", PINS) and _holds_only_own_files(path))
         for path in root.iterdir()
     )
