@@ -35,9 +35,36 @@ def test_a_private_file_stays_private(store):
     assert (out.read_text(), out.stat().st_mode & 0o777) == ("a b\t3\n", 0o600)
 
 
-def test_parquet_is_not_gzipped(store):
-    with pytest.raises(ngramcount.NgramError, match="compressed already"):
-        ngramcount.open(store).export("out.parquet.gz")
+@pytest.mark.parametrize(("name", "cause"), [("x.parquet.gz", "already"), ("x.xlsx", "write .csv")])
+def test_a_name_may_not_promise_another_format(store, name, cause):
+    with pytest.raises(ngramcount.NgramError, match=cause):
+        ngramcount.open(store).export(name)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["check", "store", "mine.txt", "-o", "./mine.txt"],
+        ["evaluate", "store", "mine.txt", "--choices", "a,b", "--mistakes", "mine.txt"],
+        ["evaluate", "store", "other.txt", "--sets", "mine.txt", "-o", "mine.txt"],
+        ["sql", "store", "--file", "mine.txt", "-o", "mine.txt"],
+    ],
+)
+def test_a_result_never_replaces_an_input(store, cli, command):
+    (mine := store.parent / "mine.txt").write_text("select 1")
+    assert "would be overwritten" in cli(*command).err
+    assert mine.read_text() == "select 1"
+
+
+def test_a_file_in_the_place_of_a_query_is_pointed_out(store, cli):
+    (store.parent / "queries.txt").touch()
+    assert "put < before" in cli("count", store, "queries.txt").err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_queries_in_utf16_are_refused(store, cli, encoding):
+    done = cli("count", store, stdin="a b\na b\n".encode(encoding))
+    assert (done.status, done.out) == (1, "") and "UTF-16" in done.err
 
 
 def test_a_name_may_be_as_long_as_the_system_allows(store):

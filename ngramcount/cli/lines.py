@@ -2,12 +2,15 @@
 
 import gc
 import io
+import os
 import queue
+import re
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from ngramcount.cli.messages import say
 from ngramcount.errors import NgramError, UsageError
 from ngramcount.query.batch import CHUNK_LINES, Queries, listed
 
@@ -16,10 +19,13 @@ _MOST_BYTES = 16 << 20
 # A chunk costs a pass over the store, so a writer that is keeping up is worth a short wait.
 _PATIENCE = 0.03
 _BURST_BYTES = 2048
+_UTF16 = re.compile(rb"\xff\xfe|\xfe\xff|[^\0]?\0[^\0]\0[^\0]\0", re.S)
 
 
 def arguments_or_lines(arguments: Sequence[str]) -> Queries:
     if arguments and tuple(arguments) != ("-",):
+        if len(arguments) == 1 and "." in arguments[0] and os.path.isfile(arguments[0]):  # noqa: PTH113
+            say(f"note: {arguments[0]} is taken as text; to read the file, put < before its name")
         return listed(arguments)
     if sys.stdin is None:
         raise UsageError("standard input is closed; give the queries as arguments")
@@ -50,6 +56,8 @@ def _chunks() -> Iterator[list[str]]:
         pending = data[end:]
         if len(pending) > _MOST_BYTES:
             raise NgramError(f"standard input has a line of over {_MOST_BYTES:,} bytes")
+        if codec == "utf-8-sig" and _UTF16.match(data):
+            raise NgramError("standard input is UTF-16; save or convert the queries as UTF-8")
         if end:
             # Bytes that are not UTF-8 survive to make an error of their own line.
             text = data[:end].decode(codec, "surrogateescape")

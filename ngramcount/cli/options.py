@@ -8,12 +8,14 @@ from typing import Any
 
 import click
 
+from ngramcount.errors import UsageError
 from ngramcount.language.places import MAX_ORDER
 
 Decorator = Callable[[Any], Any]
 
 # Marks an argument as text while click looks for options.
 _TEXT = "\0"
+_WRITTEN = {"output", "mistakes", "plot"}
 
 
 class Command(click.Command):
@@ -30,6 +32,18 @@ class Command(click.Command):
 
         parser.parse_args = parse_marked
         return parser
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Refuses to write a result over one of the command's own inputs."""
+        seen: dict[Path, str] = {}
+        for option in (each for each in self.params if isinstance(each.type, click.Path)):
+            name, given = option.name or "", ctx.params.get(option.name or "") or ()
+            paths = given if isinstance(given, tuple) else (given,)
+            for path in paths if any(map(ctx.params.get, _WRITTEN)) else ():
+                other = seen.setdefault(Path(path).resolve(), name)
+                if other != name and {name, other} & _WRITTEN:
+                    raise UsageError(f"{path} would be overwritten; name another file for results")
+        return super().invoke(ctx)
 
 
 def _unmarked(value: Any) -> Any:

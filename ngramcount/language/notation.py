@@ -44,6 +44,8 @@ class Query(NamedTuple):
 
 def check_query_text(text: str) -> None:
     """Refuse what no parser should have to look at."""
+    if not isinstance(text, str):
+        raise UsageError(f"a query is one string, with spaces between its words, not {text!r:.60}")
     if len(text) > MAX_QUERY_LENGTH:
         raise UsageError(f"a query may hold {MAX_QUERY_LENGTH:,} characters, not {len(text):,}")
     if not text.isascii():
@@ -78,6 +80,7 @@ def parse_event(text: str, dialect: Dialect, order: int = 5) -> Event:
 
 def parse_years(text: str) -> YearIn:
     """`FROM:TO` with either end left out, or one year."""
+    text = str(text)
     match = re.fullmatch(r"([0-9]{1,4})?\s*+(?::\s*+([0-9]{1,4})?)?", text.strip())
     if not match or not text.strip():
         raise UsageError(f"years are FROM:TO, such as 1900:1999, :1999 or 2000:, not {text!r}")
@@ -214,7 +217,9 @@ class _Parser:
         return event
 
     def comparison(self) -> Event:
-        name = self.expect(_VARIABLE, "expected a place (A, B, C...) or `year`")
+        name = self.expect(
+            _VARIABLE, "expected a place (A, B, C...) or `year`, as in P(B=States | A=United)"
+        )
         variable = _variable(name)
         if variable == YEAR and (operator := self.take(r"<=|>=|<(?!>)|>|≤|≥")):
             year = int(self.year())

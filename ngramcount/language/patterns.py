@@ -22,6 +22,9 @@ _WORD = re.compile(r"[^ \t\r\n]+")
 _SET = re.compile(r"\{((?:\\.|[^\\{}])*)\}")
 _WORD_OR_SET = re.compile(r"\{(?:\\.|[^\\{}])*\}[^ \t\r\n]*|[^ \t\r\n]+")
 _ESCAPE = re.compile(r"\\(.)")
+_WRAPPED_LIST = re.compile(r'\{( *\w[^{}]*)\}|"(\w[^"]*)"')
+_OTHER_SEPARATOR = re.compile(r"(?<=\w) *[;|/] *(?=\w)")
+_STAR_IN_WORD = re.compile(r"\w\*|\*\w")
 # Stands for the blank among tokens, which are never empty.
 _BLANK = ""
 
@@ -60,7 +63,7 @@ def parse_text(text: str, dialect: Dialect) -> Context:
     tokens = tuple(chain.from_iterable(map(_memo(_tokens, dialect), _WORD.findall(text))))
     if tokens.count(_BLANK) != 1:
         blanks = [w.start() for w in _WORD.finditer(text) if _BLANK in _tokens(w[0], dialect)]
-        reason = f"a text needs one _ for the blank, not {tokens.count(_BLANK)}"
+        reason = f"a text needs one _ for the blank, standing alone, not {tokens.count(_BLANK)}"
         shown = " ".join(token or ("*" if token is None else "_") for token in tokens)
         raise NotationError(
             f"{reason} (tokens: {shortened(shown)})", text, blanks[-1] if blanks else 0
@@ -97,7 +100,7 @@ def parse_words(words: str | Iterable[str], dialect: Dialect) -> tuple[str, ...]
 
 def parse_choices(choices: str | Iterable[str], dialect: Dialect) -> dict[Phrase, str]:
     """Each choice's tokens, and how it was typed. A choice may be several tokens long."""
-    items = split_list(choices) if isinstance(choices, str) else list(choices)
+    items = _split_choices(choices) if isinstance(choices, str) else list(choices)
     check_query_text(",".join(items))
     parsed: dict[Phrase, str] = {}
     for item in items:
@@ -112,6 +115,18 @@ def parse_choices(choices: str | Iterable[str], dialect: Dialect) -> dict[Phrase
     if not parsed:
         raise UsageError("expected choices with commas between, such as affect,effect")
     return parsed
+
+
+def _split_choices(text: str) -> list[str]:
+    """Also as `{a,b}`, as a cell in quotes, or with the other separators of a sets file."""
+    if wrapped := _WRAPPED_LIST.fullmatch(text.strip()):
+        text = wrapped[1] or wrapped[2]
+    items = split_list(text)
+    if len(items) == 1 and "\\" not in text:
+        items = _OTHER_SEPARATOR.split(items[0])
+        if len(items) == 1 and " " in items[0]:
+            raise UsageError(f"{shortened(text)!r} is one choice; put commas between choices")
+    return items
 
 
 def write_pattern(pattern: Pattern) -> str:
@@ -152,6 +167,8 @@ def _slots(word: str, dialect: Dialect) -> Pattern:
         for spelling in (rest, *dialect.split(rest)):
             dialect.refuse_tag(spelling)
     tokens = _tokens(rest, dialect) if rest else ()
+    if None in tokens and _STAR_IN_WORD.search(rest):
+        raise NotOneToken("* stands for a whole token; for parts of words, use LIKE in `sql`")
     return (*sets, *((token,) if token else None for token in tokens))
 
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable
 
+from ngramcount.language.fold import fold
 from ngramcount.language.patterns import Phrase
 from ngramcount.language.tokens import START
 from ngramcount.predict.windows import ENOUGH_OCCURRENCES, Windows
 
 Capitals = Callable[[str], str]
 
+_OWN_CAPITAL_ODDS = 10
 _SENTENCE_END = re.compile(r"""\w[.!?]["'”’)]*\s*$""")
 
 
@@ -41,6 +43,17 @@ def capitals_at_blank(text: str) -> Capitals:
     from ngramcount.language.sentences import is_break, word_flags
 
     return with_initial if is_break(word_flags(lead.split()[-1]), word_flags("Word")) else as_typed
+
+
+def in_usual_capitals(choices: tuple[Phrase, ...], windows: Windows) -> tuple[Phrase, ...]:
+    """A list may have `Than` for `than`, but the capital of `I` is its own."""
+    folded = tuple(tuple(map(fold, choice)) for choice in choices)
+    if folded == choices or len(set(folded)) < len(choices):
+        return choices
+    pairs = zip(windows.occurrences(choices), windows.occurrences(folded), strict=True)
+    is_own = [typed >= _OWN_CAPITAL_ODDS * lower for typed, lower in pairs]
+    usual = tuple((choices if own else folded)[i] for i, own in enumerate(is_own))
+    return usual if windows.can_compare(usual) else choices
 
 
 def spelled_for_store(

@@ -1,16 +1,16 @@
 """Test cases: each place in a text where a word of some set stands, with that word hidden."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ngramcount.errors import SourceError, UsageError
+from ngramcount.errors import SourceError
 from ngramcount.language.fold import fold
-from ngramcount.language.patterns import Context, Phrase, parse_text
+from ngramcount.language.patterns import Context, Phrase
 from ngramcount.language.sentences import Word
 from ngramcount.language.tokens import END, START
-from ngramcount.predict.capitals import as_typed, capitals_of, spelled_for_store
+from ngramcount.predict.capitals import as_typed, capitals_of, in_usual_capitals, spelled_for_store
+from ngramcount.predict.case_files import listed_cases, looks_like_cases
 from ngramcount.predict.passages import Speller, TextFormat, placed_tokens, token_lines, tokens_of
 from ngramcount.predict.question import REACH, Question
 from ngramcount.predict.sets import ChoiceSet, Finder, Occurrence
@@ -19,13 +19,11 @@ from ngramcount.sources.documents import document_lines
 from ngramcount.sources.shape import text_format
 from ngramcount.sources.source import Source
 from ngramcount.sources.streams import Unreadable
-from ngramcount.sources.tables import head_rows, split_head
+from ngramcount.sources.tables import split_head
 
 TestFormat = Literal["text", "tokens", "cases"]
 
 _LINES_JUDGED = 200
-_HAS_BLANK = re.compile(r'(^|[ "])_($|[ "\t,;])')
-_CASE_LINE = re.compile(r'[\t,;] *"?[^\t,;_"]+"?[\t,; ]*$')
 
 
 class Case(NamedTuple):
@@ -51,10 +49,9 @@ class CaseMaker:
 
     def read(self, source: Source, form: TestFormat | None, encoding: str) -> Iterator[Case]:
         head, lines = with_head(document_lines(source, encoding))
-        form = form or _test_format(source, head)
-        if form == "cases":
-            return self._listed(source, lines, _case_separator(head))
-        return self.in_text(source.name, lines, form)
+        if form == "cases" or (not form and looks_like_cases(head)):
+            return self._listed(source.name, head, lines)
+        return self.in_text(source.name, lines, form or required_text_format(source, head))
 
     def in_text(self, name: str, lines: Iterable[str], form: TextFormat) -> Iterator[Case]:
         return self._in_prose(name, lines) if form == "text" else self._in_tokens(name, lines)
@@ -110,36 +107,21 @@ class CaseMaker:
             before, after = (START, *before), (*after, END)
         return Question.about(Context(before, after), choices)
 
-    def _listed(self, source: Source, lines: Iterable[str], separator: str) -> Iterator[Case]:
+    def _listed(self, name: str, head: Sequence[str], lines: Iterable[str]) -> Iterator[Case]:
         dialect = self._dialect._replace(release=None, drops_tags=False)
         finder = Finder(self._finder.sets, any_case=True)
-        has_begun = False
-        for number, line in enumerate(lines, 1):
-            cells = line.split("\t") if separator == "\t" else head_rows([line], separator)[0]
-            cells = [cell.strip() for cell in cells if cell.strip()]
-            answer = tuple(cells[-1].split()) if cells else ()
-            matches = [
-                found for found in finder.find(answer) if found.end - found.start == len(answer)
-            ]
-            is_heading = (
-                not has_begun
-                and "_" not in line.split()
-                and not matches
-                and not _HAS_BLANK.search(line)
-            )
-            if not cells or is_heading:
-                continue
-            has_begun = True
-            try:
-                if len(cells) != 2:
-                    raise UsageError("expected a text with a blank, a TAB and the right word")
-                context = parse_text(cells[0], dialect)
-            except UsageError as problem:
-                raise SourceError(source.name, str(problem).partition("\n")[0], number) from None
-            self.without_set += not matches
-            for found in matches:
-                question = Question.about(context, finder.sets[found.set_number])
-                yield Case(found.set_number, question, found.choice, source.name, number)
+
+        def matches(answer: Phrase) -> list[Occurrence]:
+            return [each for each in finder.find(answer) if each.end - each.start == len(answer)]
+
+        listed = listed_cases(name, head, lines, dialect, lambda words: bool(matches(words)))
+        for number, context, answer in listed:
+            self.without_set += not (found := matches(answer))
+            for set_number, choice, *_ in found:
+                choices = finder.sets[set_number]
+                if answer != choices[choice]:
+                    choices = in_usual_capitals(choices, self._windows)
+                yield Case(set_number, Question.about(context, choices), choice, name, number)
 
 
 def with_head(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:
@@ -159,15 +141,3 @@ def required_text_format(source: Source, head: list[str]) -> TextFormat:
         return form
     reason = "this could be prose or a tokenised sentence a line; pass --format text or tokens"
     raise SourceError(source.name, reason)
-
-
-def _case_separator(head: Sequence[str]) -> str:
-    if any("\t" in line.strip() for line in head):
-        return "\t"
-    return max(",;", key=lambda mark: sum(len(row) == 2 for row in head_rows(head, mark)))
-
-
-def _test_format(source: Source, head: list[str]) -> TestFormat:
-    filled = [line for line in head if line.strip(" \t\n,;")]
-    cases = sum(bool(_HAS_BLANK.search(line) and _CASE_LINE.search(line)) for line in filled)
-    return "cases" if cases and 2 * cases >= len(filled) else required_text_format(source, head)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 from ngramcount.errors import NgramError, UsageError
 from ngramcount.language.patterns import Context
+from ngramcount.predict.capitals import in_usual_capitals
 from ngramcount.predict.cases import Case, CaseMaker, TestFormat
 from ngramcount.predict.chain import Chain
 from ngramcount.predict.method import Method
@@ -18,6 +19,7 @@ from ngramcount.query.answer import Answer
 from ngramcount.query.batch import CHUNK_LINES
 from ngramcount.query.relation import Row
 from ngramcount.sources.source import Source
+from ngramcount.terminal import shortened
 
 # The normal quantile for a 95% interval.
 _Z = 1.959964
@@ -108,11 +110,16 @@ def evaluate(
         raise UsageError(f"--format is one of {', '.join(get_args(TestFormat))}")
     for choices in sets:
         windows.check_choices(tuple(choices))
-    bare = [Question.about(Context((), ()), tuple(choices)) for choices in sets]
+    usual = (in_usual_capitals(tuple(choices), windows) for choices in sets)
+    bare = [Question.about(Context((), ()), choices) for choices in usual]
     by_frequency = Chain(inquiry, "P(C)").predict(bare)
     commonest = [
         q.choices.index(found.ranking[0]) for q, found in zip(bare, by_frequency, strict=True)
     ]
+
+    if unseen := [c for f in by_frequency for c, p in zip(f.ranking, f.p, strict=True) if not p]:
+        named = shortened(", ".join(repr(" ".join(choice)) for choice in unseen), 200)
+        inquiry.note(f"the store has no counts for {named}")
 
     maker = CaseMaker(sets, windows)
     scores = {method: [_Score() for _ in range(len(sets) + 1)] for method in methods}

@@ -10,6 +10,7 @@ from ngramcount.language.patterns import Phrase
 from ngramcount.language.sentences import Word, sentence_words
 from ngramcount.language.tokenise import SPACED_WORD, normalise, tokenise
 from ngramcount.language.tokens import CLOSERS, MARKERS, OPENERS
+from ngramcount.predict.capitals import in_usual_capitals
 from ngramcount.predict.windows import Windows
 from ngramcount.store.database import literals
 
@@ -42,11 +43,12 @@ class Speller:
     def choices(self, typed: Mapping[Phrase, str]) -> tuple[Phrase, ...]:
         """The tokens that these choices have in prose."""
         if self._settings.release:
-            return tuple(typed)
+            return in_usual_capitals(tuple(typed), self._windows)
         spelled = tuple(
             self.spell(tokens_of(next(self.passages([text]), []))) for text in typed.values()
         )
-        return spelled if all(spelled) and len(set(spelled)) == len(typed) else tuple(typed)
+        is_sound = all(spelled) and len(set(spelled)) == len(typed)
+        return in_usual_capitals(spelled if is_sound else tuple(typed), self._windows)
 
     def spell(self, tokens: Phrase) -> Phrase:
         return tuple(map(fold, tokens)) if self.folds_prose else tokens

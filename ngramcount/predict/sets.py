@@ -1,6 +1,7 @@
 """Sets of words that people confuse, and where they occur in a sentence."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -31,6 +32,10 @@ USUAL_SETS = tuple(
 )
 
 _SEPARATORS = ",;\t|/ "
+# A comment, the mark of an item in a list, or Excel's line that states the separator.
+_NO_PART_OF_A_SET = re.compile(r'^\s*#.*|\s#\s.*|^\s*([-*•]|[0-9]+[.)]) +(?=\w)|^"?sep=."?$')
+_VERSUS = re.compile(r" +vs\.? +")
+_TITLE = re.compile(r".*\b(sets|words|pairs)\b.*|.*:", re.I)
 
 
 class Occurrence(NamedTuple):
@@ -49,9 +54,10 @@ def choice_sets(
 ) -> list[ChoiceSet]:
     if or_usual and not listed and sets_file is None:
         listed = USUAL_SETS
+    names = [listed] if isinstance(listed, str) else list(listed)
+    words = [name for name in names if isinstance(name, str) and re.fullmatch(r"[\w'’]+", name)]
     sets = [
-        parse_choices(choices, dialect)
-        for choices in ([listed] if isinstance(listed, str) else listed)
+        parse_choices(each, dialect) for each in ([words] if words and words == names else names)
     ]
     if any(len(choices) < 2 for choices in sets):
         raise UsageError("--choices needs two or more different choices, as in affect,effect")
@@ -63,10 +69,12 @@ def choice_sets(
 def _read_sets(
     name: str | os.PathLike[str], dialect: Dialect, encoding: str
 ) -> Iterator[ChoiceSet]:
-    """A set a line, with any one separator; # starts a comment line."""
+    """A set a line, with any one separator; # starts a comment."""
+    if not isinstance(name, str | os.PathLike):
+        raise UsageError("`sets` names a file; give the sets themselves as `choices`")
     for source in find_sources([name], Path(os.devnull)):
         lines = [
-            "" if line.lstrip().startswith("#") else line
+            _VERSUS.sub(",", _NO_PART_OF_A_SET.sub("", line))
             for line in document_lines(source, encoding)
         ]
         filled = [line for line in lines if line.strip(_SEPARATORS + "\n")]
@@ -76,14 +84,18 @@ def _read_sets(
             )
         uses = {mark: sum(mark in line.strip() for line in filled) for mark in _SEPARATORS}
         separator = next((mark for mark in uses if 2 * uses[mark] >= len(filled)), ",")
-        for number, row in enumerate(head_rows(lines, separator), 1):
+        rows = [(n, row) for n, row in enumerate(head_rows(lines, separator), 1) if any(row)]
+        has_title = len(rows) > 1 and len(rows[0][1]) == 1 and _TITLE.fullmatch(rows[0][1][0])
+        for number, row in rows[bool(has_title) :]:
             try:
-                if any(row) and len(choices := parse_choices(filter(None, row), dialect)) < 2:
-                    raise UsageError(f"expected two or more choices with {separator!r} between")
+                if len(choices := parse_choices(filter(None, row), dialect)) < 2:
+                    raise UsageError(
+                        f"expected two or more choices with {separator!r} between,"
+                        " or # before a title or a remark"
+                    )
             except UsageError as problem:
                 raise SourceError(source.name, str(problem), number) from None
-            if any(row):
-                yield choices
+            yield choices
 
 
 class Finder:

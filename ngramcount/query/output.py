@@ -43,6 +43,8 @@ def checked_form(path: Path, store: Path | None, form: Form | None = None) -> Fo
         raise UsageError(f"{path} is inside the store; write results somewhere else")
     if path.suffix.lower() in (".bz2", ".xz", ".zst", ".zip"):
         raise UsageError(f"results are compressed as .gz only, not {path.suffix}")
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise UsageError(f"write .csv for a spreadsheet, or .tsv or .parquet; not {path.suffix}")
     if form := form or form_of(path):
         if form == "parquet" and path.suffix.lower() == ".gz":
             raise UsageError("Parquet is compressed already; leave .gz off the name")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, starmap
 from math import prod
 
-from ngramcount.language.events import all_of
+from ngramcount.language.events import WordIn, all_of, atoms
 from ngramcount.language.notation import parse_query, write_query
 from ngramcount.language.places import YEAR, column
 from ngramcount.query.answer import Answer
@@ -34,6 +34,9 @@ def prob(inquiry: Inquiry, text: str, estimator: Estimator, with_prior: bool = F
     joint = place_query(inquiry, query)
     if inquiry.is_explaining:
         inquiry.explain(f"tokens: {write_query(query)}")
+    tests = atoms(all_of(query.target.event, query.given.event))
+    if any(" " in word for test in tests if isinstance(test, WordIn) for word in test.words):
+        inquiry.note("a value with a space never matches; give each word a place: A=of, B=the")
     prior = None if estimator.smoothing == "mle" else Prior(inquiry, joint, estimator)
     listed = prior.listed_outcomes() if prior else stated_outcomes(inquiry, joint)
     exact = inquiry.covers(joint.order, joint.given.event)

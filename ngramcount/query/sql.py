@@ -57,10 +57,8 @@ def sql(snapshot: Snapshot, query: str, years: str | None = None) -> Answer:
         described = connection.execute(f"DESCRIBE {_RESULT}").fetchall()
     except _SQL_FAULTS as fault:
         if missing := re.search(r"name \"?(ngram_years|ngrams)\d?\"? does not exist", str(fault)):
-            held = "the years of every source" if "years" in missing[1] else "that order"
-            raise NgramError(
-                f"this store lacks {held}, so it has no such view; see `info`"
-            ) from None
+            why = "a source has no years" if "years" in missing[1] else "it lacks that order"
+            raise NgramError(f"this store has no such view, as {why}; see `info`") from None
         raise UsageError(str(fault)) from None
     except duckdb.Error as fault:
         raise query_failure(fault) from None

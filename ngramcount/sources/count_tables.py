@@ -34,7 +34,15 @@ _WORD_NAME = re.compile(r"[a-i]|(word|token|term|w)s?[ _]?\d?|text")
 # R and pandas leave the column of row numbers unnamed.
 _ROW_NUMBER_NAME = re.compile(r"|#|id|index|rank|row|no\.?|unnamed: 0|__index_level_0__")
 # What stands in place of a count in a damaged first row, which must not pass for a header.
-_NOT_A_HEADING = re.compile(r"[\W\d].*|.* [0-9.,]+|nan|null|none|inf(inity)?|n/?a", re.I)
+_NOT_A_HEADING = re.compile(
+    r"[\W\d].*|.* [0-9.,]+|[ilo][0-9]+|nan|null|none|inf(inity)?|n/?a"
+    r"|zero|one|two|three|four|five|six|seven|eight|nine|ten",
+    re.I,
+)
+# Of several columns of words, only these may hold more than one.
+_PHRASE_NAME = re.compile(r".*(context|history|prefix|suffix)")
+_LABELLED_COUNT = re.compile(r"[^:=]*\w(:| ?=) *[0-9]+\s*")
+_TWO_WORDS = "each column is one place of the n-gram, so join its words, as in on_time"
 _SUM_LABELS = ("Total", "TOTAL", "Grand Total", "Sum", "SUM")
 _NO_COUNTS = "found no counts in this table; if it holds text, name that column with --text-column"
 _ROWS_A_CHUNK = 4096
@@ -53,6 +61,11 @@ class _Columns(NamedTuple):
     number: int  # the count
     year: int | None
     width: int
+    phrases: Sequence[int] = ()
+
+    @property
+    def single_words(self) -> Sequence[int]:
+        return [i for i in self.words if i not in self.phrases] if len(self.words) > 1 else ()
 
 
 def is_count_name(heading: str) -> bool:
@@ -82,7 +95,8 @@ def csv_count_lines(
         rows = head_rows(head, separator, quoted)
         return sum(len(row) > 1 and any(map(_is_number, row)) for row in rows), _header(rows)
 
-    separator = max(separators(head) if quoted else "\t", key=fit)
+    labelled = all(map(_LABELLED_COUNT.fullmatch, filter(str.strip, head)))  # as in `heads: 3`
+    separator = max(separators(head) + ":=" * labelled if quoted else "\t", key=fit)
     ends_in_count = sum(bool(re.search(r"\S +[0-9]+\s*$", line)) for line in head)
     if not any(fit(separator)) or (ends_in_count > fit(separator)[0] and not fit(separator)[1]):
         return CountLines(_in_chunks(_spaced_lines(every_line, skips_bad_lines)))
@@ -128,37 +142,46 @@ def parquet_count_lines(content: Content) -> CountLines:
         with files:
             for batch in parquet_batches(file, wanted):
                 cells = [batch[name].cast(pa.string()) for name in wanted]
-                yield _joined_cells(cells, columns.year is not None, first_row)
+                yield _joined_cells(cells, columns, first_row)
                 first_row += len(batch)
 
     return CountLines(chunks(), columns.year is not None)
 
 
-def _joined_cells(cells: list[pa.Array], has_years: bool, first_row: int) -> bytes:
+def _joined_cells(cells: list[pa.Array], columns: _Columns, first_row: int) -> bytes:
     import pyarrow.compute as pc  # slow to import, and needed only here
 
     for cell in cells:
         is_bad = pc.match_substring_regex(cell, "^ *$|[\t\n]").fill_null(True)
         if (row := pc.index(is_bad, True).as_py()) >= 0:
             raise Unreadable("a cell is empty, or holds a TAB or a line break", first_row + row)
+    for place in columns.single_words:
+        has_space = pc.match_substring(cells[columns.words.index(place)], " ")
+        if (row := pc.index(has_space, True).as_py()) >= 0:
+            raise Unreadable(f"a cell holds more than one word; {_TWO_WORDS}", first_row + row)
     join = pc.binary_join_element_wise
     *words, numbers = cells
-    if has_years:
+    if columns.year is not None:
         numbers = join(pc.utf8_lpad(words.pop(), 4, "0"), "\t", numbers, _NO_VOLUMES, "")
     lines = Strings.from_arrow(join(join(*words, " "), "\t", numbers, "\n", ""))
     return lines.data[: lines.size].tobytes()
 
 
 def _count_line(cells: list[str], columns: _Columns, separator: str, guarded: bool) -> str:
-    words, count, year, width = columns
+    words, count, year, width, _ = columns
     needed = [*words, count] if year is None else [*words, year, count]
-    if not max(needed) < len(cells) <= width or not all(cells[i] for i in needed):
+    if not max(needed) < len(cells) <= width:
         raise ValueError(f"expected {width} filled columns; quote a cell that holds {separator!r}")
+    if not all(cells[i] for i in needed):
+        raise ValueError(f"expected {width} filled columns; repeat a label in each of its rows")
     if any("\t" in cells[i] or "\n" in cells[i] for i in needed):
         raise ValueError("a cell holds a TAB or a line break")
     if not _is_number(cells[count]):
         raise ValueError(f"the count {cells[count][:40]!r} is not a whole number of plain digits")
     ngram = " ".join([unguard(cells[i]) if guarded else cells[i] for i in words])
+    if ngram.count(" ") >= len(words) > 1:
+        for place in (i for i in columns.single_words if " " in cells[i]):
+            raise ValueError(f"{cells[place][:40]!r} is more than one word; {_TWO_WORDS}")
     if year is None:
         return f"{ngram}\t{cells[count]}"
     if not (_is_number(cells[year]) and 3 <= len(cells[year]) <= 4):
@@ -186,6 +209,10 @@ def _header(rows: list[list[str]]) -> int:
 def _csv_columns(headings: list[str] | None, body: list[list[str]]) -> _Columns:
     if headings:
         columns = _named_columns(headings)
+        if _is_cross_table(headings, body, columns):
+            raise Unreadable(
+                "this table has counts side by side; give each a row, with its labels before it", 1
+            )
         if is_count_name(headings[columns.number]):
             return columns
     else:
@@ -201,6 +228,18 @@ def _csv_columns(headings: list[str] | None, body: list[list[str]]) -> _Columns:
     return columns
 
 
+def _is_cross_table(headings: list[str], body: list[list[str]], columns: _Columns) -> bool:
+    """One row of numbers under their labels, or rows whose `count` is the sum of the others."""
+    if not is_count_name(headings[columns.number]):
+        return len(body) == 1 and all(map(_is_number, body[0]))
+    rows = [row for row in body if len(row) == columns.width and _is_number(row[columns.number])]
+    numbers = [[int(row[i][-20:]) for i in columns.words if _is_number(row[i])] for row in rows]
+    return len(rows) > 1 and all(
+        len(own) > 1 and sum(own) == int(row[columns.number][-20:])
+        for row, own in zip(rows, numbers, strict=True)
+    )
+
+
 def _named_columns(headings: Sequence[str]) -> _Columns:
     names = [heading.strip().lower() for heading in headings]
 
@@ -213,10 +252,11 @@ def _named_columns(headings: Sequence[str]) -> _Columns:
     year = names.index("year") if "year" in names else None
     not_words = {year, *counts, *named(_ROW_NUMBER_NAME)}
     before = [place for place in range(count) if place not in not_words]
-    words = named(_NGRAM_NAME)[:1] or before or named(_WORD_NAME)
+    after = [place for place in range(len(names)) if place not in not_words and "count" in names]
+    words = named(_NGRAM_NAME)[:1] or before or named(_WORD_NAME) or after
     if not words or count in (year, *words) or (not counts and {"text", "id"} & set(names)):
         raise Unreadable(_NO_COUNTS, 1)
-    return _Columns(words, count, year, len(names))
+    return _Columns(words, count, year, len(names), named(_PHRASE_NAME) + named(_NGRAM_NAME))
 
 
 def _spaced_lines(lines: Iterator[str], skips_bad_lines: bool) -> Iterator[str]:

@@ -28,6 +28,8 @@ _WHOLE_YEAR = re.compile(
 )
 # Four digits that are not a time zone, a fraction of a second or part of a longer number.
 _YEAR_IN_DATE = re.compile(r"(?<![0-9+])(?<!:[0-9]{2}[-.])(?<!:[0-9]{2} -)[12][0-9]{3}(?![0-9])")
+# Four digits after this are a time.
+_SHORT_DATE = re.compile(r"[0-9]{1,2}([-/.])[0-9]{1,2}\1[0-9]{2}(?![0-9])")
 
 
 class Record(NamedTuple):
@@ -61,7 +63,7 @@ def read_year(value: object) -> int | None:
     if whole := _WHOLE_YEAR.fullmatch(text):
         return int(whole[1] or whole[2])
     years = set(_YEAR_IN_DATE.findall(text))
-    if len(years) != 1 or not isinstance(value, str):
+    if len(years) != 1 or _SHORT_DATE.match(text) or not isinstance(value, str):
         raise ValueError(f"{text[:40]!r} does not show one year; write the year in full")
     return int(years.pop())
 

@@ -16,8 +16,8 @@ from ngramcount.sources.count_tables import (
     refuse_sum_row,
 )
 from ngramcount.sources.google_names import read_google_name
-from ngramcount.sources.streams import Unreadable, codec_for, ends_lines_with_returns
-from ngramcount.sources.tables import HEADER_WITHIN
+from ngramcount.sources.streams import NOT_TEXT, Unreadable, codec_for, ends_lines_with_returns
+from ngramcount.sources.tables import HEADER_WITHIN, looks_quoted
 from ngramcount.sources.totals import looks_like_totals
 
 HEAD_BYTES = 1 << 16
@@ -34,7 +34,6 @@ _COLUMNS = {
     "counts": re.compile(r" *[0-9]+"),
     "wider": re.compile(r" *[0-9]+\t.*"),
 }
-_QUOTED = re.compile(r'"(?! )([^"]|"")+"')
 _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 _NUMBER_LAST = re.compile(
     r'[ ,;|\t]"?[-+]?[0-9][0-9.,\'’\xa0\u202f]*(?<=[0-9])([eE]\+?[0-9]+)?"?[\s,;]*$'
@@ -99,9 +98,7 @@ def recognise(content: Content, hints: Hints) -> Shape:
     if not text.strip() and len(head) < HEAD_BYTES:
         return Shape("empty")
     if "\0" in text:
-        raise Unreadable(
-            "this is not UTF-8 text; if it is text, name its encoding with --encoding", 1
-        )
+        raise Unreadable(NOT_TEXT, 1)
     if hints.format == "counts" or container == "csv":
         return _table_of_counts(lines, "csv")
     return Shape(_usual_text(hints) or text_format(content.file_name, lines))
@@ -170,7 +167,7 @@ def _tabbed_counts(file_name: str, lines: list[str], hints: Hints) -> Shape | No
         layout = name.release if name else cast(Release, layouts[0])
         return Shape("google", "lines", layout, (name and name.order) or order, header_lines)
 
-    quoted = _looks_quoted([key for key, tab, _ in body if tab])
+    quoted = looks_quoted([key for key, tab, _ in body if tab])
     names_count = len(headings) > 1 and any(map(is_count_name, headings))
     ends_in_count = [re.fullmatch(r".*\t *[0-9]+", rest) for _, _, rest in body]
     words_in_columns = not winner and 2 * sum(map(bool, ends_in_count)) > len(body)
@@ -206,17 +203,9 @@ def _usual_order(keys: Iterable[str]) -> int | None:
     return orders.most_common(1)[0][0] if orders else None
 
 
-def _looks_quoted(keys: list[str]) -> bool:
-    """R quotes every n-gram, and a spreadsheet just those with a quote or perhaps a comma."""
-    quoted = [key for key in keys if '"' in key]
-    if not quoted or not all(map(_QUOTED.fullmatch, quoted)):
-        return False
-    return len(quoted) == len(keys) or all(re.search('[",]', key[1:-1]) for key in quoted)
-
-
 _NOT_YEARS = (
     "the columns are not Google's n-gram, year and counts;"
-    " pass --format counts to take the first number as the count"
+    " add a header that names one `count`, or pass --format counts to take the first number"
 )
 
 

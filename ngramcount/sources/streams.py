@@ -8,6 +8,8 @@ from typing import Any, Protocol
 from ngramcount.errors import UsageError
 
 CHUNK_BYTES = 1 << 18
+# For zero bytes, which are valid UTF-8 but mostly half of UTF-16.
+NOT_TEXT = "this is not UTF-8 text; if it is text, name its encoding with --encoding"
 
 
 class Readable(Protocol):

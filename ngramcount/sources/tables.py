@@ -21,6 +21,7 @@ LONGEST_RECORD = 1 << 26
 HEADER_WITHIN = 30
 
 _SEPARATORS = ",;\t|"
+_QUOTED = re.compile(r'"(?! )([^"]|"")+"')
 _PARQUET_BATCH_BYTES = 1 << 22
 
 
@@ -40,6 +41,14 @@ def separators(head: Sequence[str]) -> str:
 def head_rows(head: Sequence[str], separator: str, quoted: bool = True) -> list[list[str]]:
     """Each line on its own, stripped, without its empty last cells."""
     return [trimmed(next(_reader([line], separator, quoted, strict=False), [])) for line in head]
+
+
+def looks_quoted(cells: Sequence[str]) -> bool:
+    """R quotes every text, and a spreadsheet just those with a quote or perhaps a comma."""
+    quoted = [cell for cell in cells if '"' in cell]
+    if not quoted or not all(map(_QUOTED.fullmatch, quoted)):
+        return False
+    return len(quoted) == len(cells) or all(re.search('[",]', cell[1:-1]) for cell in quoted)
 
 
 def trimmed(cells: list[str]) -> list[str]:

@@ -105,6 +105,10 @@ def test_count_tables(tmp_path, name, content):
     ("name", "content", "expected"),
     [
         ("a.csv", "in,total,3\nwe,count,4\n", {"in total": 3, "we count": 4}),
+        ("a.csv", "heads: 3\ntails: 7\n", {"heads": 3, "tails": 7}),
+        ("a.csv", "count,weather,train\n6,rain,late\n", {"rain late": 6}),
+        ("a.csv", "context,word,count\nof the,cat,2\na,cat,1\n", {"of the cat": 2, "a cat": 1}),
+        ("a.csv", "x,y,count\n0,1,1\n1,1,5\n", {"0 1": 1, "1 1": 5}),
         ("a.txt", "<html>\t3\n<p>\t4\n", {"<html>": 3, "<p>": 4}),
         ("srilm", "<s>\t2\n<s> a\t2\na </s>\t2\n", {"_START_": 2, "_START_ a": 2, "a _END_": 2}),
         ("3gm-0000", "<S> a </S>\t40\n", {"_START_ a _END_": 40}),
@@ -120,6 +124,36 @@ def test_count_tables(tmp_path, name, content):
 )
 def test_rows_that_could_be_misread(tmp_path, name, content, expected):
     assert ingested(tmp_path, name, content) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "weather,train,count\nrain,late,6\nrain,on time,4\n", "line 3: 'on time'"),
+        ("a.csv", "weather,late,early,total\nrain,6,4,10\ndry,3,27,30\n", "side by side"),
+        ("a.csv", "heads,tails\n3,7\n", "side by side"),
+        ("a.csv", "weather,train,count\nrain,late,6\n,early,4\n", "repeat a label"),
+        ("a.tsv", "heads\tl3\ntails\t7\n", "line 1: a count is not"),
+        ("a.tsv", "heads\tthree\ntails\t7\n", "line 1: a count is not"),
+    ],
+)
+def test_hand_typed_tables_that_would_be_misread(tmp_path, name, content, cause):
+    assert cause in refusal(tmp_path, name, content)
+
+
+def test_a_time_of_day_is_not_a_year(tmp_path):
+    content, columns = (
+        "text,date\nGo.,3/14/99 1030\n",
+        {"text_column": "text", "year_column": "date"},
+    )
+    assert "write the year in full" in refusal(tmp_path, "a.csv", content, **columns)
+
+
+def test_a_parquet_cell_is_one_place(tmp_path):
+    table = pa.table({"weather": ["rain"], "train": ["on time"], "count": [4]})
+    pq.write_table(table, tmp_path / "in.parquet")
+    with pytest.raises(ngramcount.NgramError, match="more than one word"):
+        ngramcount.ingest(tmp_path / "store", tmp_path / "in.parquet")
 
 
 def test_where_on_a_table_holds_one_order(tmp_path):

@@ -57,6 +57,11 @@ def test_a_table_worked_out_by_hand(tiny, tmp_path):
         "\n".join(" " + case.replace("\t", " \t ") + "\t" for case in CASES),
         "text;word\n" + "\n".join(CASES).replace("\t", ";") + "\n;\n",
         "\n".join('"' + case.replace("\t", '",') for case in CASES).replace(",y", ",Y"),
+        "\n".join(CASES).replace("_", "___"),
+        "\n".join(CASES).replace("\t", " | "),
+        "\n".join("\t".join(case.split("\t")[::-1]) for case in CASES),
+        "\n".join('"' + case.replace("\t", '"\t') for case in CASES),
+        '"text"\t"word"\n' + "\n".join('"' + case.replace("\t", '"\t"') + '"' for case in CASES),
     ],
 )
 def test_cases_as_people_save_them(tiny, tmp_path, text):
@@ -68,6 +73,43 @@ def test_cases_as_people_save_them(tiny, tmp_path, text):
 def test_a_bad_case_names_its_line(tiny, tmp_path, bad):
     with pytest.raises(ngramcount.NgramError, match=r"cases.tsv, line 5"):
         tiny.evaluate(saved(tmp_path, "cases.tsv", "\n".join([*CASES, bad])), "x,y", method="chain")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("a b _ d e    x", "a TAB and the right word"),
+        ("a b _, d\tx", "a space on each side"),
+        ("7\ta b _ d e\tx", "not 3 columns"),
+        ("a _ d,x\na , _ d,x", "quote a text that holds ','"),
+    ],
+)
+def test_cases_are_never_taken_for_running_text(tiny, tmp_path, line, cause):
+    with pytest.raises(ngramcount.NgramError, match=cause):
+        tiny.evaluate(saved(tmp_path, "cases.txt", f"{line}\n" * 300), "x,y", method="chain")
+
+
+@pytest.mark.parametrize("choices", ["Than,Then", "Than,then", "THAN,THEN", ["than", "then"]])
+@pytest.mark.parametrize("name", ["test.txt", "cases.tsv"])
+def test_choices_in_other_capitals(tmp_path, choices, name):
+    store = store_of(tmp_path, as_prose(sentences(300)), "corpus.txt")
+    cases = "is taller _ the dog\tthan\nran and _ it fell\tthen"
+    test = saved(tmp_path, name, cases if name == "cases.tsv" else as_prose(TEST_LINES))
+    found, clean = (store.evaluate(test, each, method="chain") for each in (choices, "than,then"))
+    assert found.drop_columns("choices") == clean.drop_columns("choices")
+
+
+def test_a_choice_that_the_store_lacks_is_named(toy, tmp_path):
+    test = saved(tmp_path, "test.tokens", "\n".join(TEST_LINES))
+    notes = toy.evaluate(test, "than,then,very common", method="chain").schema.metadata[b"notes"]
+    assert notes == b"the store has no counts for 'very common'"
+
+
+def test_utf16_without_its_mark_is_refused(toy, tmp_path):
+    (tmp_path / "draft.txt").write_text("It is taller then the dog.", "utf-16-le")
+    with pytest.raises(ngramcount.NgramError, match="--encoding"):
+        toy.check(tmp_path / "draft.txt", "than,then")
+    assert len(toy.check(tmp_path / "draft.txt", "than,then", encoding="utf-16-le")) == 1
 
 
 def test_sets_and_methods_in_one_pass(toy, tmp_path):
@@ -102,6 +144,9 @@ def test_prose_is_spelled_as_a_store_of_tokens_is(toy, tmp_path):
         "than,then\nits,it's",
         "\ufeff# mine\r\n\r\n than ; then;\r\nits;it's;",
         "than\tthen\nits\tit's",
+        "My confusion sets\n- than, then # common\n- its, it's",
+        "1. than vs then\n2. its vs. it's",
+        "sep=;\nthan;then\nits;it's",
         'than then\n"its" "it\'s"',
     ],
 )

@@ -148,6 +148,20 @@ def test_a_store_that_cannot_be_written_still_works(tmp_path, monkeypatch, has_h
     assert bool(list(tmp_path.glob("home/ngramcount/*/*/*.npz"))) == has_home
 
 
+@pytest.mark.parametrize(
+    "listed", ["than/then", "than; then", "than|then", "{than,then}", '"than,then"']
+)
+def test_choices_as_people_type_them(stores, listed):
+    text, store = "is taller _ the dog", stores["tokens"]
+    clean = store.predict(text, "than,then", top=2)
+    assert store.predict(text, listed, top=2) == store.predict(f"{text}\t{listed}", top=2) == clean
+
+
+def test_words_without_commas_are_not_one_certain_choice(stores):
+    with pytest.raises(ngramcount.UsageError, match="put commas between"):
+        stores["tokens"].predict("is taller _ the dog", "than then")
+
+
 def test_lines_from_the_shell(cli, stores):
     lines = "is taller _ the\nno blank\nit _ taller\tmaybe,may be\n"
     done = cli(

@@ -102,12 +102,23 @@ def test_years_that_the_store_lacks(tmp_path):
         store.trend("effect", years="1990:2005")
 
 
+def test_requests_that_cannot_mean_what_they_seem_to(tmp_path):
+    store = books(tmp_path)
+    assert b"never matches" in store.prob('P(B | A="no effect")').schema.metadata[b"notes"]
+    with pytest.raises(NgramError, match="whole token"):
+        store.search("effect*")
+    with pytest.raises(NgramError, match="one string"):
+        store.count([("no", "effect")])
+    with pytest.raises(NgramError, match="FROM:TO"):
+        store.count("effect", years=(1900, 1999))
+
+
 def test_a_store_without_years(tmp_path):
     store = books(tmp_path, no_years=True)
     for ask, text in [(store.trend, "effect"), (store.prob, "P(A | year > 1990)")]:
         with pytest.raises(NgramError, match="--no-years"):
             ask(text)
-    with pytest.raises(NgramError, match="lacks the years"):
+    with pytest.raises(NgramError, match="has no years"):
         store.sql("from ngram_years")
 
 
