@@ -72,7 +72,7 @@ def _aggregated(job: Job, key_range: KeyRange) -> Rows:
 
 
 def _merge_range(job: Job, key_range: KeyRange) -> ScratchRun:
-    return write_run(_aggregated(job, key_range), job.scratch, job.budget.block_bytes)
+    return write_run(_aggregated(job, key_range), job)
 
 
 def _write_range(job: Job, task: tuple[Table, KeyRange, int]) -> Part | None:

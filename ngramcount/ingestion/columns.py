@@ -37,7 +37,7 @@ def _word_columns(keys: Strings, order: int) -> Iterator[pa.Array]:
     for _ in range(order):
         words, numbers = empty_words(len(ends), keys.size), np.empty(len(ends), np.int32)
         known = next_column(keys.data, starts, ends, words, numbers)
-        dictionary = Strings(words.text, words.ends[: known + 1]).to_arrow(pa.string())
+        dictionary = Strings(words.text, words.ends[: known + 1]).to_arrow()
         yield pa.DictionaryArray.from_arrays(to_arrow(numbers), dictionary, safe=False)
 
 

@@ -57,7 +57,9 @@ class _Ingest:
 
     def run(self, cluster: Cluster | None) -> Report:
         options, journal = self._options, self._journal
-        source_bytes = sum(source.size for source in self._waiting.values())
+        sources = list(self._waiting.values())
+        has_streams = any(source.pipe or source.patience for source in sources)
+        source_bytes = None if has_streams else sum(source.size for source in sources)
         memory, jobs = cluster.resources(options) if cluster else (options.memory, options.jobs)
         budget = plan_budget(memory, jobs, source_bytes)
         logged = [batch for batch in journal.recovered() if _paths(batch) <= self._waiting.keys()]

@@ -37,6 +37,10 @@ class Crew:
         """Start the work if a thread is idle, and return a way to wait for it."""
         return None
 
+    def has_room_for(self, size: int) -> bool:
+        """Whether this much more may go to scratch files uncompressed, which is quicker."""
+        return False
+
 
 @dataclass
 class Job:

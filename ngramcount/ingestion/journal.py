@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ngramcount.ingestion.blocks import LAYOUT
 from ngramcount.ingestion.options import Options
 from ngramcount.ingestion.runs import Block
 from ngramcount.ingestion.scan import Counted, Scanned
@@ -116,7 +117,7 @@ class Journal:
 def _shaping(options: Options) -> str:
     """The options that a scan's result depends on."""
     containing = sorted(options.filters(Dialect())[1])
-    return repr([containing, *(getattr(options, name) for name in _SHAPING_OPTIONS)])
+    return repr([LAYOUT, containing, *(getattr(options, name) for name in _SHAPING_OPTIONS)])
 
 
 def _record(scanned: Scanned) -> dict[str, Any]:
@@ -127,7 +128,7 @@ def _record(scanned: Scanned) -> dict[str, Any]:
             [
                 table.order,
                 table.windows,
-                [[b.path, b.number, b.first.hex(), b.last.hex(), b.weight] for b in run],
+                [[b.path, b.offset, b.first.hex(), b.last.hex(), b.weight] for b in run],
             ]
             for table, runs in scanned.runs.items()
             for run in runs
@@ -139,8 +140,8 @@ def _scanned(record: dict[str, Any]) -> Scanned:
     runs: Runs = {}
     for order, windows, blocks in record["runs"]:
         run = [
-            Block(path, number, bytes.fromhex(first), bytes.fromhex(last), weight)
-            for path, number, first, last, weight in blocks
+            Block(path, offset, bytes.fromhex(first), bytes.fromhex(last), weight)
+            for path, offset, first, last, weight in blocks
         ]
         runs.setdefault(primary_table(order, windows), []).append(run)
     counted = [

@@ -7,20 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from ngramcount.sources.rows import Rows, Strings, from_arrow, to_arrow
+from ngramcount.ingestion.blocks import read_block, write_block
+from ngramcount.ingestion.job import Job
+from ngramcount.sources.rows import Rows
 from ngramcount.store.files import unique_name
-
-_SCHEMA = pa.schema([("key", pa.binary()), ("count", pa.int64())])
-_SCHEMA_WITH_YEARS = _SCHEMA.append(pa.field("years", pa.binary()))
 
 
 class Block(NamedTuple):
     """A stretch of a run that can be read alone."""
 
     path: str
-    number: int
+    offset: int
     first: bytes
     last: bytes
     weight: int
@@ -36,20 +34,19 @@ class KeyRange(NamedTuple):
     blocks: Sequence[Block]
 
 
-def write_run(rows: Rows, scratch: Path, block_bytes: int) -> ScratchRun:
-    path = str(scratch / f"{unique_name()}.run")
+def write_run(rows: Rows, job: Job) -> ScratchRun:
+    path = str(job.scratch / f"{unique_name()}.run")
     weights = rows.running_weights()
-    cuts = np.searchsorted(weights, np.arange(0, weights[-1], block_bytes)).tolist()
-    options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 1), use_threads=False)
-    schema = _SCHEMA_WITH_YEARS if rows.years else _SCHEMA
+    cuts = np.searchsorted(weights, np.arange(0, weights[-1], job.budget.block_bytes)).tolist()
+    compress = not job.crew.has_room_for(rows.size)
     blocks: list[Block] = []
-    with pa.OSFile(path, "wb") as file, pa.ipc.new_file(file, schema, options=options) as writer:
+    with Path(path).open("wb") as file:
         for start, end in pairwise(sorted({*cuts, rows.length})):
-            keys, counts, years = rows.slice(start, end)
-            columns = [keys.to_arrow(), to_arrow(counts), *([years.to_arrow()] if years else [])]
-            writer.write_batch(pa.record_batch(columns, schema=schema))
             weight = int(weights[end] - weights[start])
-            blocks.append(Block(path, len(blocks), keys.at(0), keys.at(end - start - 1), weight))
+            blocks.append(
+                Block(path, file.tell(), rows.keys.at(start), rows.keys.at(end - 1), weight)
+            )
+            write_block(file, rows.slice(start, end), compress)
     return blocks
 
 
@@ -79,17 +76,11 @@ def plan_ranges(runs: Sequence[ScratchRun], range_bytes: int) -> list[KeyRange]:
 
 
 def read_range(key_range: KeyRange) -> Iterator[Rows]:
-    options = pa.ipc.IpcReadOptions(use_threads=False)
     for path, blocks in groupby(key_range.blocks, key=lambda block: block.path):
-        with pa.OSFile(path) as file:
-            reader = pa.ipc.open_file(file, options=options)
+        with Path(path).open("rb") as file:
             for block in blocks:
-                keys, counts, *years = reader.get_batch(block.number).columns
-                rows = Rows(
-                    Strings.from_arrow(keys),
-                    from_arrow(counts, np.int64),
-                    Strings.from_arrow(years[0]) if years else None,
-                )
+                file.seek(block.offset)
+                rows = read_block(file)
                 start, end = 0, rows.length
                 if block.first < key_range.start:
                     start = bisect_left(range(end), key_range.start, key=rows.keys.at)

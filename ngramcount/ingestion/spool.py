@@ -53,7 +53,7 @@ class Spool:
         while waiting:
             table = next(iter(waiting))
             rows = aggregate(Rows.joined(waiting.pop(table)), job.database)
-            run = write_run(rows, job.scratch, job.budget.block_bytes)
+            run = write_run(rows, job)
             with self._lock:
                 add_runs(self.runs, {table: [run]})
 

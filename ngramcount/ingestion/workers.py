@@ -1,5 +1,6 @@
 """Runs task functions on this machine's threads."""
 
+import shutil
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,9 @@ from ngramcount.ingestion.progress import Progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# Compression halves scratch files for a tenth or more of the time, so it starts only beyond this.
+_PLAIN_SCRATCH = 500_000_000
+
 
 class Workers(Crew):
     is_local = True
@@ -23,6 +27,7 @@ class Workers(Crew):
         self._threads = ThreadPoolExecutor(job.budget.jobs)
         self._lock = threading.Lock()
         self._busy = 0
+        self._plain_room = min(_PLAIN_SCRATCH, shutil.disk_usage(job.scratch).free // 10)
         job.crew = self
 
     @property
@@ -54,6 +59,11 @@ class Workers(Crew):
 
     def ask_for_help(self, work: Callable[[], None]) -> Callable[[], None] | None:
         return self._start(work).result if self._busy < self.size else None
+
+    def has_room_for(self, size: int) -> bool:
+        with self._lock:
+            self._plain_room -= size
+            return self._plain_room >= 0
 
     def close(self) -> None:
         self.cancelled = True

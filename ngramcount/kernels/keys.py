@@ -4,14 +4,18 @@ The tokens stand in the table's sort order, joined by a zero byte. No token hold
 its control bytes move up by one, which frees the zero and keeps their order.
 """
 
-from ngramcount.kernels.compile import Bytes, Offsets, kernel, wide
+from ngramcount.kernels.compile import Bytes, Offsets, helper, kernel, wide
 from ngramcount.kernels.simd import (
     copy,
     equal_mask,
+    prefetch,
     same_bytes,
     trailing_zeros,
 )
 from ngramcount.kernels.words import Words, add_word, find_slot
+
+_ROWS_AHEAD = 16
+_USUAL_KEY = 31
 
 SPACE = 0x20
 # Turns tokens joined by spaces into a key.
@@ -23,6 +27,16 @@ def spell(token: str) -> bytes:
     return token.encode().translate(KEY_BYTES)
 
 
+@helper
+def fetch_ahead(data: Bytes, offsets: Offsets, rows: Offsets, i: int, depth: int) -> None:
+    """Rows in sorted order lie all over memory, so ask early for the strings of later ones."""
+    last = len(rows) - 1
+    prefetch(offsets, rows[min(i + 2 * _ROWS_AHEAD, last)])
+    at = offsets[rows[min(i + _ROWS_AHEAD, last)]] + depth
+    prefetch(data, at)
+    prefetch(data, at + _USUAL_KEY)
+
+
 @kernel
 def gather(
     data: Bytes, offsets: Offsets, rows: Offsets, into: Bytes, into_offsets: Offsets
@@ -30,6 +44,7 @@ def gather(
     """Copy these rows of a column of byte strings, in this order."""
     to = into_offsets[0] = wide(0)
     for i in range(len(rows)):
+        fetch_ahead(data, offsets, rows, i, 0)
         to = copy(into, to, data, wide(offsets[rows[i]]), wide(offsets[rows[i] + 1]))
         into_offsets[i + 1] = to
 

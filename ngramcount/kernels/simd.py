@@ -108,6 +108,17 @@ def _copy_short(emitter: _Emitter, target: Any, to: Any, source: Any, at: Any) -
 
 
 @_instruction
+def prefetch(emitter: _Emitter, array: Any, at: Any) -> Any:
+    """Ask for this element to be cached. It is only a hint, so any index will do."""
+    builder, flag = emitter.builder, ir.IntType(32)
+    address = builder.bitcast(builder.gep(array.data, [at]), _BYTE.as_pointer())
+    signature = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+    hint = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(hint, [address, flag(0), flag(3), flag(1)])
+    return at
+
+
+@_instruction
 def trailing_zeros(emitter: _Emitter, word: Any) -> Any:
     return emitter.builder.cttz(word, ir.IntType(1)(0))
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramcount.kernels.compile import Bytes, Numbers, Offsets, helper, kernel, wide
+from ngramcount.kernels.keys import fetch_ahead
 from ngramcount.kernels.simd import count_below, leading_zeros, load_word, low_bits, swap_bytes
 
 # Up to here, comparing each key with every other is quicker than a pass over buckets.
@@ -117,6 +118,7 @@ def _sort(keys: Bytes, offsets: Offsets, work: _Work) -> None:
                     work.repeats[i] = True
                 continue
             for i in range(low, high):
+                fetch_ahead(keys, offsets, rows, i, depth)
                 at = offsets[rows[i]] + depth
                 left = offsets[rows[i] + 1] - at
                 heads[i] = swap_bytes(load_word(keys, at) & low_bits(8 * left)) ^ _SIGN

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ngramcount.kernels.compile import Bytes, Numbers, Offsets, helper, kernel, wide
 from ngramcount.kernels.simd import copy
+from ngramcount.kernels.varints import get_number, put_number
 
 YEAR_LIMIT = 10_000
 SHORTEST_ENTRY = 4
@@ -21,37 +22,17 @@ def empty_tally() -> Numbers:
 
 
 @helper
-def _put_number(packed: Bytes, at: int, number: int) -> int:
-    while number >= 128:
-        packed[at] = (number & 127) | 128
-        number >>= 7
-        at += 1
-    packed[at] = number
-    return at + 1
-
-
-@helper
-def _get_number(packed: Bytes, at: int) -> tuple[int, int]:
-    number = shift = wide(0)
-    while packed[at] >= 128:
-        number |= (wide(packed[at]) - 128) << shift
-        shift += 7
-        at += 1
-    return number | (wide(packed[at]) << shift), at + 1
-
-
-@helper
 def put_entry(packed: Bytes, at: int, year: int, count: int, volumes: int) -> int:
     packed[at] = year & 255
     packed[at + 1] = year >> 8
-    return _put_number(packed, _put_number(packed, at + 2, count), volumes)
+    return put_number(packed, put_number(packed, at + 2, count), volumes)
 
 
 @helper
 def _get_entry(packed: Bytes, at: int) -> tuple[int, int, int, int]:
     year = wide(packed[at]) + 256 * wide(packed[at + 1])
-    count, at = _get_number(packed, at + 2)
-    volumes, at = _get_number(packed, at)
+    count, at = get_number(packed, at + 2)
+    volumes, at = get_number(packed, at)
     return year, count, volumes, at
 
 

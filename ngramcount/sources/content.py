@@ -58,12 +58,13 @@ class Content:
         self._stream = stream
         self._scratch = scratch
         self._head = b""
+        self._has_ended = False
         self._marks: list[int] = []
         self._damage: Unreadable | None = None
 
     def peek(self, size: int) -> bytes:
         """The first bytes, which are still to be read."""
-        while len(self._head) < size:
+        while len(self._head) < size and not self._has_ended:
             more = bytearray(size - len(self._head))
             try:
                 found = self._unpack_into(memoryview(more))
@@ -113,11 +114,14 @@ class Content:
     def _unpack_into(self, view: memoryview) -> int:
         if self._damage:
             raise self._damage
+        if self._has_ended:  # for a tiny file, asking again would be most of the work
+            return 0
         try:
             size: int = self._stream.readinto(view)
         except _DAMAGE as error:
             self._damage = _describe(error)
             raise self._damage from None
+        self._has_ended = not size and len(view) > 0
         return size
 
 

@@ -164,7 +164,7 @@ def _joined_cells(cells: list[pa.Array], columns: _Columns, first_row: int) -> b
     if columns.year is not None:
         numbers = join(pc.utf8_lpad(words.pop(), 4, "0"), "\t", numbers, _NO_VOLUMES, "")
     lines = Strings.from_arrow(join(join(*words, " "), "\t", numbers, "\n", ""))
-    return lines.data[: lines.size].tobytes()
+    return lines.used.tobytes()
 
 
 def _count_line(cells: list[str], columns: _Columns, separator: str, guarded: bool) -> str:

@@ -58,6 +58,10 @@ class Strings(NamedTuple):
     def size(self) -> int:
         return int(self.offsets[-1] - self.offsets[0])
 
+    @property
+    def used(self) -> Bytes:
+        return self.data[self.offsets[0] : self.offsets[-1]]
+
     def at(self, row: int) -> bytes:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes()
 
@@ -70,10 +74,11 @@ class Strings(NamedTuple):
         gather(self.data, self.offsets, rows, *taken)
         return taken
 
-    def to_arrow(self, kind: pa.DataType | None = None) -> pa.Array:
-        start, end = self.offsets[0], self.offsets[-1]
-        buffers = [None, pa.py_buffer(self.offsets - start), pa.py_buffer(self.data[start:end])]
-        return pa.Array.from_buffers(kind or pa.binary(), len(self.offsets) - 1, buffers)
+    def to_arrow(
+        self,
+    ) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.offsets - self.offsets[0]), pa.py_buffer(self.used)]
+        return pa.Array.from_buffers(pa.string(), len(self.offsets) - 1, buffers)
 
 
 class Rows(NamedTuple):
@@ -94,9 +99,13 @@ class Rows(NamedTuple):
         return len(self.counts)
 
     @property
+    def size(self) -> int:
+        return self.keys.size + (self.years.size if self.years else 0)
+
+    @property
     def weight(self) -> int:
         """The bytes that these rows count for against the memory budget."""
-        return self.keys.size + _ROW_OVERHEAD * self.length + (self.years.size if self.years else 0)
+        return self.size + _ROW_OVERHEAD * self.length
 
     def running_weights(self) -> Numbers:
         """The weight of the rows before each row, and of all."""

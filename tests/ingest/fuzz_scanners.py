@@ -1,5 +1,6 @@
 """Feeds damaged and worst-case input to every scanner. Run it with NUMBA_BOUNDSCHECK=1."""
 
+import io
 import random
 import sys
 import tempfile
@@ -10,6 +11,7 @@ import numpy as np
 from brute_force import google_lines, pick_words, write
 
 from ngramcount.ingestion.aggregate import aggregate
+from ngramcount.ingestion.blocks import read_block, write_block
 from ngramcount.ingestion.budget import Budget
 from ngramcount.ingestion.columns import keyed_rows, row_groups
 from ngramcount.ingestion.job import Job
@@ -86,7 +88,9 @@ def scan(job, shape, path):
     for order in {order for batch in batches for order in batch}:
         rows = Rows.joined([batch[order] for batch in batches if order in batch])
         table = primary_table(order, reader.windows)
-        for group in row_groups(aggregate(rows, job.database), table):
+        write_block(file := io.BytesIO(), aggregate(rows, job.database), compress=bool(order % 2))
+        file.seek(0)
+        for group in row_groups(Rows.joined([read_block(file)]), table):
             plain = [
                 c.dictionary_decode() if hasattr(c, "dictionary") else c for c in group.columns
             ]
