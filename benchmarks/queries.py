@@ -165,6 +165,11 @@ def compare_table(subject: Subject, work: Path) -> Iterator[Comparison]:
         1,
         2,
     )
+    # No table is sorted by B among 5-grams, so this one must spill.
+    spilling = ["P(C | B, D)", "--order", "5", "--memory", "1GB", "-o", out]
+    peak = best_of(1, [NGRAMCOUNT, "prob", subject.path, *spilling]).peak_bytes / 1e9
+    job = "The same from 5-grams, peak memory"
+    yield Comparison(job, peak, "`--memory 1GB`", 1, must=1, at_most=True, unit="GB")
 
 
 def compare_shell(subject: Subject) -> Iterator[Comparison]:

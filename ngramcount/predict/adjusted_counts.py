@@ -5,19 +5,18 @@ DuckDB cannot nest large aggregates in little memory, so they go a range of word
 """
 
 from collections.abc import Collection, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from ngramcount.language.events import word_in
 from ngramcount.language.patterns import Phrase
 from ngramcount.language.places import LETTERS, centre
 from ngramcount.language.tokens import START
-from ngramcount.query.inquiry import Inquiry
+from ngramcount.query.inquiry import ROWS_A_STRETCH, Inquiry
 from ngramcount.query.lookup import matching
-from ngramcount.store.database import literal
+from ngramcount.store.selection import stretches
 
-_BYTES_A_ROW = 200
-_ROWS_AT_ONCE = 30_000_000
+# Each range joins with all the histories again, so there are few.
+_ROWS_A_JOIN = 30_000_000
 _FEW_HISTORIES = 1000
 
 
@@ -38,7 +37,7 @@ class AdjustedCounts:
             opening = self._inquiry.rows(order, word_in(0, [START]))
             yield Piece(_grouped(order, opening.sql, False, opening.distinct, hashed), [])
         rows = self._inquiry.rows(order + extended)
-        for some in self._ranges(rows.sql, order + extended):
+        for some in self._ranges(rows.sql, order + extended, ROWS_A_STRETCH):
             yield Piece(_grouped(order, some, extended, rows.distinct, hashed), [])
 
     def after(self, order: int, histories: Collection[Phrase]) -> Iterator[Piece]:
@@ -49,7 +48,8 @@ class AdjustedCounts:
                 places = range(extended, order - 1 + extended)
                 rows, parameters = matching(self._inquiry, order + extended, places, keys)
                 is_few = len(keys) < _FEW_HISTORIES
-                for some in [rows] if is_few else self._ranges(rows, order + extended):
+                ranges = self._ranges(rows, order + extended, _ROWS_A_JOIN)
+                for some in [rows] if is_few else ranges:
                     yield Piece(_grouped(order, some, extended), parameters)
 
     def keep(self, name: str, pieces: Iterator[Piece]) -> None:
@@ -58,23 +58,14 @@ class AdjustedCounts:
             into = f"INSERT INTO {name}" if number else f"CREATE OR REPLACE TEMP TABLE {name} AS"
             self._inquiry.fetch(f"{into} {sql}", parameters)
 
-    def _ranges(self, rows: str, width: int) -> Iterator[str]:
+    def _ranges(self, rows: str, width: int, most_rows: int) -> Iterator[str]:
         """The rows, split by the word that their table is sorted by, never the one before."""
         snapshot = self._inquiry.snapshot
         tables = [t for t in snapshot.manifest.tables if t.holds(width) and not t.is_index]
         parts = [part for table in tables for part in snapshot.manifest.parts(table)]
-        most = snapshot.memory // _BYTES_A_ROW if snapshot.memory else _ROWS_AT_ONCE
-        edges, size = [""], 0
-        for part in sorted(parts, key=lambda part: part.first):
-            if size + part.rows > most and size and part.first[0] > edges[-1]:
-                edges, size = [*edges, part.first[0]], 0
-            size += part.rows
-        word = LETTERS[min(centre(tables[0].order), width - 1) if tables else 0]
-        for low, high in pairwise([*edges, None]):
-            below = f" AND {word} < {literal(high)}" if high else ""
-            yield (
-                f"(FROM {rows} WHERE {word} >= {literal(low or '')}{below})" if edges[1:] else rows
-            )
+        place = min(centre(tables[0].order), width - 1) if tables else 0
+        for stretch in stretches(parts, place, snapshot.rows_at_once(most_rows)):
+            yield stretch.of(rows)
 
 
 def _grouped(

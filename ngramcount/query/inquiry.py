@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import duckdb
@@ -28,9 +29,10 @@ from ngramcount.language.places import LETTERS, YEAR, centre
 from ngramcount.language.tokens import MARKERS
 from ngramcount.query.answer import Answer, query_failure
 from ngramcount.query.relation import Columns, Relation, relation_of
-from ngramcount.store.selection import Selection, select
+from ngramcount.store.selection import Selection, Stretch, select, stretches
 from ngramcount.store.snapshot import Snapshot
 
+ROWS_A_STRETCH = 3_000_000
 _FEW_PARTS = 3
 _FEW_WORDS = 300
 
@@ -94,17 +96,24 @@ class Inquiry:
         return implies(all_of(event, self.years), self.settings.filter(order))
 
     def rows(
-        self, order: int, event: Event = ALWAYS, by_year: bool = False, only_within: Event = ALWAYS
+        self,
+        order: int,
+        event: Event = ALWAYS,
+        by_year: bool = False,
+        only_within: Event = ALWAYS,
+        stretch: Stretch | None = None,
     ) -> Selection:
         event = all_of(event, self.years)
         if by_year or YEAR in variables(event):
             self.check_years(order, event)
         selection = select(
             self.snapshot, order, event,
-            by_year=by_year, ignore_case=self.ignore_case, only_within=only_within,
+            by_year=by_year, ignore_case=self.ignore_case, only_within=only_within, stretch=stretch,
         )  # fmt: skip
         if not selection.is_narrowed and (centres := self._centre_words(selection, order, event)):
-            selection = select(self.snapshot, order, all_of(event, centres), by_year=by_year)
+            selection = select(
+                self.snapshot, order, all_of(event, centres), by_year=by_year, stretch=stretch
+            )
         if table := selection.table:
             parts = len(self.snapshot.manifest.parts(table))
             self.explain(
@@ -112,6 +121,18 @@ class Inquiry:
                 f" {len(selection.parts)} of {parts} parts"
             )
         return selection
+
+    def stretches(self, place: int | None, order: int, event: Event, by_year: bool) -> list[str]:
+        """The rows, by rising word in this place, in pieces if some table is sorted that way.
+
+        DuckDB adds up and sorts many small pieces twice as fast as one large, in far less memory.
+        """
+        rows = partial(self.rows, order, event, by_year)
+        whole = rows(stretch=None if place is None else Stretch(place))
+        if place is None or whole.leader != place:
+            return [whole.sql]
+        cut = stretches(whole.parts, place, self.snapshot.rows_at_once(ROWS_A_STRETCH))
+        return [rows(stretch=each).sql for each in cut] if cut[1:] else [whole.sql]
 
     def check_years(self, order: int, event: Event) -> None:
         """Refuse an event about years that this store cannot answer for."""

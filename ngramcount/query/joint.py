@@ -69,14 +69,25 @@ def place_query(inquiry: Inquiry, query: Query) -> Joint:
     return Joint(order, target, given, names, known)
 
 
-def counts_sql(inquiry: Inquiry, joint: Joint, listed: str | None = None) -> str:
-    """The free variables, `count` and `total`.
+def rows_in_stretches(inquiry: Inquiry, joint: Joint) -> list[str]:
+    """The rows that meet the condition, in pieces that hold whole distributions, in order."""
+    first = next(iter(joint.given.free), YEAR)
+    return inquiry.stretches(None if first == YEAR else first, *_selected(joint))
+
+
+def _selected(joint: Joint) -> tuple[int, Event, bool]:
+    return joint.order, all_of(joint.given.event, joint.known), YEAR in joint.variables
+
+
+def counts_sql(
+    inquiry: Inquiry, joint: Joint, rows: str | None = None, listed: str | None = None
+) -> str:
+    """The free variables, `count` and `total`, of all rows or these. It holds until the next call.
 
     `listed` is a query for outcomes that get a row even where they were never seen.
     """
-    order, target, given, _, known = joint
-    by_year = YEAR in joint.variables
-    rows = inquiry.rows(order, all_of(given.event, known), by_year).sql
+    rows = rows or inquiry.rows(*_selected(joint)).sql
+    target, given = joint.target, joint.given
     contexts, free = _columns(given.free), _columns([*given.free, *target.free])
     hits = (
         "count"
@@ -94,10 +105,15 @@ def counts_sql(inquiry: Inquiry, joint: Joint, listed: str | None = None) -> str
     grouped = f"SELECT {free}{sums} FROM ({cells}) GROUP BY ALL"
     if not target.free:
         return grouped
-    partition = f"PARTITION BY {contexts.rstrip(', ')}" if contexts else ""
-    total = f"(sum(total) OVER ({partition}))::BIGINT AS total"
     shown = "count > 0 OR listed" if listed else "count > 0"
-    totalled = f"SELECT * REPLACE ({total}) FROM ({grouped})"
+    totalled = f"SELECT * REPLACE ((sum(total) OVER ())::BIGINT AS total) FROM ({grouped})"
+    if contexts:
+        # In steps: nested in one query they could not spill, and a window would sort once more.
+        keep = "CREATE OR REPLACE TEMP TABLE"
+        totals = f"SELECT {contexts}sum(total)::BIGINT AS total FROM cells GROUP BY ALL"
+        inquiry.fetch(f"{keep} cells AS {grouped}")
+        inquiry.fetch(f"{keep} context_totals AS {totals}")
+        totalled = "FROM (SELECT * EXCLUDE (total) FROM cells) NATURAL JOIN context_totals"
     return f"SELECT {free}count, total FROM ({totalled}) WHERE {shown}"
 
 

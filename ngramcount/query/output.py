@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -24,6 +25,7 @@ _FORMS: dict[str, Form] = {
     ".csv": "csv",
     ".parquet": "parquet",
 }
+_BATCHES_AHEAD = 48
 _NEEDS_QUOTES = r'[",;\t\r\n]|^ '
 _PLAIN_TYPE = re.compile(r"\w*INT(EGER)?|DOUBLE|FLOAT|BOOLEAN|DECIMAL\([\d, ]*\)")
 
@@ -114,17 +116,25 @@ def _write_parquet(chunks: Iterable[Relation], path: Path) -> None:
     if isinstance(chunks, list) and len(chunks) == 1:
         chunks[0].write_parquet(path)
         return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
     import pyarrow.parquet as pq
 
-    with contextlib.ExitStack() as files:
+    # DuckDB works on the next chunk while a thread writes the last.
+    with contextlib.ExitStack() as files, ThreadPoolExecutor(1) as thread:
         writer = None
+        waiting: deque[Future[None]] = deque()
         for relation in chunks:
             batches = relation.arrow_batches()
             writer = writer or files.enter_context(
                 pq.ParquetWriter(path, batches.schema, compression="zstd")
             )
             for batch in batches:
-                writer.write_batch(batch)
+                waiting.append(thread.submit(writer.write_batch, batch))
+                if len(waiting) > _BATCHES_AHEAD:
+                    waiting.popleft().result()
+        for written in waiting:
+            written.result()
 
 
 def _row_as_line(relation: Relation, form: Form) -> str:

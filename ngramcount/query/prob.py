@@ -17,7 +17,7 @@ from ngramcount.query.estimators import (
     posterior_mode,
 )
 from ngramcount.query.inquiry import Inquiry
-from ngramcount.query.joint import Joint, counts_sql, place_query
+from ngramcount.query.joint import Joint, counts_sql, place_query, rows_in_stretches
 from ngramcount.query.measure import ProductMeasure, Value
 from ngramcount.query.priors import Prior, marginal, stated_outcomes
 from ngramcount.query.relation import Columns, Relation, Row, relation_of
@@ -42,23 +42,27 @@ def prob(inquiry: Inquiry, text: str, estimator: Estimator, with_prior: bool = F
     exact = inquiry.covers(joint.order, joint.given.event)
 
     free = "".join(f"{column(variable)} AS {name}, " for variable, name in joint.names.items())
-    sql = f'SELECT {free}count, total, count / nullif(total, 0) AS p, {joint.order} AS "order",'
-    sql += f" {exact} AS exact FROM ({counts_sql(inquiry, joint, listed)})"
-    if joint.names:
-        given, target = (
-            [joint.names[v] for v in side.free] for side in (joint.given, joint.target)
+    ratio = f'{free}count, total, count / nullif(total, 0) AS p, {joint.order} AS "order"'
+    given, target = ([joint.names[v] for v in side.free] for side in (joint.given, joint.target))
+    ranking = f" ORDER BY {', '.join([*given, 'count DESC', *target])}" if joint.names else ""
+
+    def counted(rows: str) -> Relation:
+        sql = counts_sql(inquiry, joint, rows, listed)
+        return inquiry.relation(
+            _columns(joint), f"SELECT {ratio}, {exact} AS exact FROM ({sql}){ranking}"
         )
-        sql += f" ORDER BY {', '.join([*given, 'count DESC', *target])}"
-    counts = inquiry.relation(_columns(joint), sql)
+
+    pieces = rows_in_stretches(inquiry, joint)
+    counts = map(counted, pieces) if pieces[1:] else [counted(pieces[0])]
     added = ["low", "high"] * bool(estimator.interval) + ["naive"] * estimator.naive
     added += PRIOR_COLUMNS if with_prior and not joint.names else ()
     if not prior and not added:
-        return inquiry.answer([counts])
+        return inquiry.answer(counts)
     naive = _naive_model(inquiry, joint) if estimator.naive else None
     cursor = inquiry.snapshot.cursor()
 
     def chunks() -> Iterator[Relation]:
-        batches = counts.batches()
+        batches = chain.from_iterable(map(Relation.batches, counts))
         for rows in chain([next(batches, [])], batches):
             found = _estimated(rows, joint, estimator, prior, naive, added)
             numbers = zip(*(found[name] for name in ("p", *added)), strict=True)

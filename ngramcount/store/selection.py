@@ -1,17 +1,48 @@
 """Turns "the n-grams of this order where..." into SQL over as few parts as possible."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from ngramcount.language.events import ALWAYS, Event, all_of, outcomes, variables
 from ngramcount.language.places import LETTERS, YEAR, centre
-from ngramcount.store.database import condition, folded, read_parquet
+from ngramcount.store.database import condition, folded, literal, read_parquet
 from ngramcount.store.manifest import Part, Table
 from ngramcount.store.snapshot import Snapshot
 
 _MOST_PREFIXES = 1000
+
+
+class Stretch(NamedTuple):
+    """The n-grams whose word in this place is from `low` up to, but not including, `high`."""
+
+    place: int
+    low: str = ""
+    high: str | None = None
+
+    def of(self, rows: str) -> str:
+        word = LETTERS[self.place]
+        tests = [
+            f"{word} {sign} {literal(edge)}"
+            for sign, edge in ((">=", self.low), ("<", self.high))
+            if edge
+        ]
+        return f"(FROM {rows} WHERE {' AND '.join(tests)})" if tests else rows
+
+    def may_overlap(self, part: Part) -> bool:
+        """For a part that is sorted by this place."""
+        return self.low <= part.last[0] and not (self.high and self.high <= part.first[0])
+
+
+def stretches(parts: Iterable[Part], place: int, most_rows: int) -> list[Stretch]:
+    """Cuts parts that are sorted by this place into stretches of about that many rows."""
+    edges, size = [""], 0
+    for part in sorted(parts, key=lambda part: part.first):
+        if size + part.rows > most_rows and size and part.first[0] > edges[-1]:
+            edges, size = [*edges, part.first[0]], 0
+        size += part.rows
+    return [Stretch(place, low or "", high) for low, high in pairwise([*edges, None])]
 
 
 class Selection(NamedTuple):
@@ -20,6 +51,7 @@ class Selection(NamedTuple):
     parts: list[Part]
     is_narrowed: bool  # whether the sort order helped
     distinct: bool  # whether each n-gram comes at most once
+    leader: int | None = None  # the place that the parts are sorted by
 
 
 class _Route(NamedTuple):
@@ -27,10 +59,15 @@ class _Route(NamedTuple):
     offset: int  # where the n-gram starts in the table's rows
     prefix: list[frozenset[str]]  # the words allowed in the leading sort columns
 
-    def merit(self) -> tuple[int, ...]:
+    @property
+    def leader(self) -> int:
+        return self.table.sort[0] - self.offset
+
+    def merit(self, stretch: Stretch | None) -> tuple[int, ...]:
         # Longer words are rarer, so their key ranges are shorter.
         rarity = [min(map(len, words), default=0) for words in self.prefix]
-        return len(self.prefix), -self.table.order, *rarity
+        leads = stretch is not None and stretch.place == self.leader
+        return len(self.prefix), leads, -self.table.order, *rarity
 
 
 def select(
@@ -42,6 +79,7 @@ def select(
     ignore_case: bool = False,
     only_within: Event = ALWAYS,
     padded: bool = False,
+    stretch: Stretch | None = None,
 ) -> Selection:
     """The matching rows, not yet added up.
 
@@ -49,10 +87,14 @@ def select(
     """
     by_year = by_year or YEAR in variables(event)
     guide = ALWAYS if ignore_case else all_of(event, only_within)
-    route = max(_routes(snapshot, order, guide, by_year), key=_Route.merit, default=None)
+    routes = _routes(snapshot, order, guide, by_year)
+    route = max(routes, key=lambda route: route.merit(stretch), default=None)
     parts = _prune(snapshot.manifest.parts(route.table), route.prefix) if route else []
     if by_year:
         parts = [part for part in parts if part.years]
+    leader = route.leader if route and not ignore_case else None
+    if stretch and stretch.place == leader:
+        parts = list(filter(stretch.may_overlap, parts))
     if not route or not parts:
         return Selection(_no_rows(order), None, [], True, True)
 
@@ -73,7 +115,8 @@ def select(
         rows = f"SELECT * FROM ({rows}) WHERE {condition(event)}"
     one_run = len(snapshot.manifest.tables[route.table]) == 1
     distinct = one_run and order == route.table.order and not ignore_case
-    return Selection(f"({rows})", route.table, parts, bool(route.prefix), distinct)
+    rows = stretch.of(f"({rows})") if stretch else f"({rows})"
+    return Selection(rows, route.table, parts, bool(route.prefix), distinct, leader)
 
 
 def _routes(snapshot: Snapshot, order: int, event: Event, by_year: bool) -> Iterator[_Route]:

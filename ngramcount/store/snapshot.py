@@ -9,6 +9,8 @@ from ngramcount.store.database import Connection, connect, limit_memory
 from ngramcount.store.manifest import File, parse_manifest
 from ngramcount.store.pins import pin_current_state
 
+_BYTES_A_ROW = 200
+
 
 class Snapshot:
     def __init__(self, root: Path, memory: int | None = None, check_sizes: bool = True) -> None:
@@ -38,6 +40,10 @@ class Snapshot:
         if self._whole_memory:
             self.memory = max(self._whole_memory - size, self._whole_memory // 3)
             limit_memory(self.cursor(), self.memory)
+
+    def rows_at_once(self, most: int) -> int:
+        """How many rows DuckDB can add up within its memory limit, up to this many."""
+        return min(most, self.memory // _BYTES_A_ROW) if self.memory else most
 
     def size_damage(self, file: File) -> str | None:
         try:

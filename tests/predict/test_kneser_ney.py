@@ -80,7 +80,8 @@ def test_a_cut_off_store_is_refused(tmp_path):
 
 
 def test_fitting_a_range_of_words_at_a_time_changes_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(adjusted_counts, "_ROWS_AT_ONCE", 3000)
+    for name in ("ROWS_A_STRETCH", "_ROWS_A_JOIN"):
+        monkeypatch.setattr(adjusted_counts, name, 3000)
     in_many_parts = store_of(tmp_path, TRAINING, memory="5MB")
     assert in_many_parts.info()["tables"][0]["parts"] > 10
     assert logps(in_many_parts) == pytest.approx(KENLM["5"], abs=1e-4)

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 
+import pyarrow.parquet as pq
 import pytest
 from query_oracle import (
     MARKERS,
@@ -19,6 +20,7 @@ from query_oracle import (
 )
 
 import ngramcount
+from ngramcount.cli import main
 
 CHOICES = {"affect", "effect"}
 TINY_BUDGET = {"memory": "400KB", "jobs": 2}
@@ -187,6 +189,24 @@ def added_up(found, key):
     for pair, count in found.items():
         sums[pair[key]] += count
     return sums
+
+
+@pytest.mark.parametrize("query", ["P(B | A, C)", "P(A | B)", "P(C=effect | B, A)", "P(A, C | B)"])
+@pytest.mark.parametrize("smoothing", ["mle", "laplace"])
+@pytest.mark.parametrize("kind", ["text-parts", "google-parts"], indirect=True)
+def test_a_table_in_stretches_is_the_whole_table(
+    kind, corpus, monkeypatch, tmp_path, query, smoothing
+):
+    whole = corpus.store.prob(query, smoothing=smoothing, explain=True)
+    monkeypatch.setattr("ngramcount.query.inquiry.ROWS_A_STRETCH", 1)
+    cut = corpus.store.prob(query, smoothing=smoothing, explain=True)
+    assert cut.equals(whole) and corpus.store.prob(query, smoothing=smoothing, top=30) == whole[:30]
+    if kind == "text-parts" or "| B" in query:
+        queries = [table.schema.metadata[b"explanation"].count(b"sql:") for table in (cut, whole)]
+        assert queries[0] > queries[1]
+    arguments = [corpus.store.path, query, "--smoothing", smoothing, "-o", tmp_path / "p.parquet"]
+    assert main.run(["prob", *map(str, arguments)]) == 0
+    assert pq.read_table(tmp_path / "p.parquet").to_pylist() == whole.to_pylist()
 
 
 def test_search_count_and_trend(kind, corpus):
