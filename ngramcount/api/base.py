@@ -1,6 +1,8 @@
 """What the query methods share. Python gets Arrow tables from them, and the shell streams."""
 
+import gc
 import threading
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -53,7 +55,10 @@ class OpenStore(ABC, Generic[Result]):
     def close(self) -> None:
         """Let writers delete the files that they have replaced. A later query opens it again."""
         with self._lock:
-            self._state = None
+            state, self._state = self._state and weakref.ref(self._state), None
+        # Another thread's query may still need it. If not, a finished predictor's cycles hold it.
+        if state and state():
+            gc.collect()
 
     def _inquiry(self, options: QueryOptions) -> Inquiry:
         return Inquiry(self.snapshot, **options)

@@ -60,7 +60,10 @@ def curve(
     if not 2 <= points <= 20:
         raise UsageError("--points is from 2 to 20")
     rows: list[Row] = []
-    with tempfile.TemporaryDirectory(dir=options.temp_dir, prefix="ngramcount-") as name:
+    with (
+        tempfile.TemporaryDirectory(dir=options.temp_dir, prefix="ngramcount-") as name,
+        contextlib.ExitStack() as pins,  # Windows deletes no open file
+    ):
         folder = Path(name)
         store, held_out = folder / "store", folder / "held-out.tokens"
         test_sources = find_sources(tests, store)
@@ -86,6 +89,7 @@ def curve(
                 inquiry = Inquiry(
                     Snapshot(store, database_share(options.memory) if options.memory else None)
                 )
+                pins.callback(inquiry.snapshot.unpin)
                 sets = choice_sets(
                     choices, sets_file, inquiry.dialect, options.encoding, or_usual=True
                 )
@@ -109,6 +113,7 @@ def curve(
                     )
                     for s in scores[-len(opened) :]
                 ]
+                pins.close()
                 advance(size)
     if not rows:
         raise NgramError("the corpus has no text to train on")

@@ -16,8 +16,8 @@ class Snapshot:
     def __init__(self, root: Path, memory: int | None = None, check_sizes: bool = True) -> None:
         self.root = root.absolute()
         saved, pin = pin_current_state(root)
-        if pin:
-            weakref.finalize(self, pin.close)
+        # Called at the latest when nothing refers to the snapshot any more.
+        self.unpin = weakref.finalize(self, pin.close if pin else lambda: None)
         self.manifest = parse_manifest(root, saved)
         self.settings = self.manifest.settings
         self.memory = self._whole_memory = memory

@@ -126,6 +126,14 @@ def test_only_the_newest_classifiers_are_kept(tmp_path, monkeypatch):
     assert list(store.path.glob("cache/*/*-set-*")) == [oldest]
 
 
+def test_closing_leaves_no_file_open(stores):
+    psutil = pytest.importorskip("psutil")
+    before = psutil.Process().open_files()
+    with ngramcount.open(stores["tokens"].path) as store:
+        best(store)
+    assert {*psutil.Process().open_files()} <= {*before}
+
+
 def test_a_damaged_cache_is_fitted_again(tmp_path):
     store = store_of(tmp_path, LINES[:300])
     first = best(store)

@@ -5,9 +5,9 @@ import io
 import json
 import os
 import re
-import select
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pyarrow.parquet as pq
 import pytest
@@ -177,11 +177,16 @@ def test_an_empty_batch(plain, cli):
 
 def test_a_lone_line_is_answered_at_once(plain):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    with subprocess.Popen([*COMMAND, "count", plain, "--json"], **pipes) as process:
+    command = [*COMMAND, "count", plain, "--json"]
+    with ThreadPoolExecutor(1) as reader, subprocess.Popen(command, **pipes) as process:
         for pattern, count in [(b"no effect\n", 3), (b"to affect\n", 2)]:
             process.stdin.write(pattern)
-            assert select.select([process.stdout], [], [], 60)[0]
-            assert json.loads(process.stdout.readline())["count"] == count
+            try:
+                line = reader.submit(process.stdout.readline).result(60)
+            except TimeoutError:
+                process.kill()
+                raise
+            assert json.loads(line)["count"] == count
 
 
 def test_a_closed_pipe_is_quiet(plain):

@@ -1,5 +1,7 @@
 """`sql`, and other tools reading a store."""
 
+import os
+
 import duckdb
 import polars as pl
 import pytest
@@ -95,7 +97,9 @@ def test_stock_duckdb_and_polars(store, cli):
     "name", ['it\'s "a b"', "[ab]*?{c,d}", "a=b/count=7", "back\\slash [x]", "é%20"]
 )
 def test_awkward_store_paths(tmp_path, name):
-    plain = count_store(tmp_path / "plain", COUNTS)
+    if os.name == "nt" and set(name) & set('"*?'):
+        pytest.skip("Windows allows no such name")
+    (plain := count_store(tmp_path / "plain", COUNTS)).close()
     (tmp_path / name).mkdir(parents=True)
     store = ngramcount.open(plain.path.rename(tmp_path / name / "store"))
     assert store.count("to _")["count"].to_pylist() == [2]
