@@ -11,6 +11,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from statistics import median
 
@@ -55,7 +56,9 @@ class Subject:
         self.file = work / f"{text.stem}.parquet"
         ngramcount.ingest(self.path, text)
         self.store = ngramcount.open(self.path)
-        self.peer = duckdb.connect(config={"temp_directory": str(work / "spill")})
+        self.peer = duckdb.connect(
+            config={"temp_directory": str(work / "spill"), "memory_limit": "12GB"}
+        )
         if not self.file.exists():
             shuffled = "select * from ngrams order by hash(a, b, c, d, e)"
             output_of([NGRAMCOUNT, "sql", self.path, shuffled, "-o", self.file, "--memory", "8GB"])
@@ -233,7 +236,9 @@ def _level_join(number: int, level: str) -> str:
     return f" left join ({best} from ({counts}) group by all) {on}"
 
 
-def compare_databases(subject: Subject, windows: list[Window], work: Path) -> Iterator[Comparison]:
+def compare_databases(
+    subject: Subject, size: str, windows: list[Window], work: Path
+) -> Iterator[Comparison]:
     """A native DuckDB table and an indexed SQLite table, each in our own sort order."""
     ours, sql = LOOKUPS["Count of 5 words"]
     our_ms = _median_ms(lambda w: ours(subject.store, w), windows)
@@ -244,7 +249,7 @@ def compare_databases(subject: Subject, windows: list[Window], work: Path) -> It
         path.unlink(missing_ok=True)
         started = time.perf_counter()
         if suffix == ".duckdb":
-            database = duckdb.connect(path)
+            database = duckdb.connect(path, config={"memory_limit": "8GB"})
             database.execute(f"create table ngrams as {in_order}; checkpoint")
         else:
             database = sqlite3.connect(path)
@@ -258,9 +263,9 @@ def compare_databases(subject: Subject, windows: list[Window], work: Path) -> It
             database.commit()
         built = f"{name}, built in {time.perf_counter() - started:.0f} s"
         theirs = _median_ms(lambda w, d=database: d.execute(sql(w)).fetchall(), windows)
-        yield Comparison("Count of 5 words, 10 million", our_ms, built, theirs, unit="ms")
+        yield Comparison(f"Count of 5 words, {size}", our_ms, built, theirs, unit="ms")
         yield Comparison(
-            "Size, 10 million",
+            f"Size, {size}",
             our_bytes / 1e9,
             name,
             path.stat().st_size / 1e9,
@@ -286,7 +291,10 @@ def compare(
         "table": compare_table(large, work),
         "shell": compare_shell(large),
         "batches": compare_batches(large, windows, work),
-        "databases": compare_databases(small, sample, work),
+        "databases": chain(
+            compare_databases(small, "10 million", sample, work),
+            compare_databases(large, "100 million", sample, work),
+        ),
     }
     for job in jobs:
         yield from comparisons[job]

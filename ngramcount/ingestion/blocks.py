@@ -18,7 +18,6 @@ _ROWS_AND_KEY_BYTES = struct.Struct("<2q")
 # The two sizes differ only if the bytes are compressed.
 _SIZE_AND_STORED_SIZE = struct.Struct("<2q")
 _NO_YEARS = Strings(np.empty(0, np.uint8), np.empty(0, np.int32))
-_CODEC = pa.Codec("zstd", 1)
 
 
 def write_block(file: BinaryIO, rows: Rows, compress: bool) -> None:
@@ -41,7 +40,7 @@ def read_block(file: BinaryIO) -> Rows:
 
 
 def _write(file: BinaryIO, data: Bytes, compress: bool) -> None:
-    stored: Any = min(data, _CODEC.compress(data), key=len) if compress and len(data) else data
+    stored: Any = min(data, pa.compress(data, "zstd"), key=len) if compress and len(data) else data
     file.write(_SIZE_AND_STORED_SIZE.pack(len(data), len(stored)))
     file.write(stored)
 
@@ -51,6 +50,6 @@ def _read(file: BinaryIO) -> Bytes:
     stored = np.empty(stored_size, np.uint8)
     if file.readinto(stored) != stored_size:  # type: ignore[attr-defined]
         raise OSError(f"the scratch file {file.name} was cut short")
-    return (
-        stored if size == stored_size else np.frombuffer(_CODEC.decompress(stored, size), np.uint8)
-    )
+    if size == stored_size:
+        return stored
+    return np.frombuffer(pa.decompress(stored, size, "zstd"), np.uint8)
