@@ -1,12 +1,13 @@
 """Rewrites counts in CSV or Parquet as the lines that the count scanner reads.
 
-A table has the n-gram in one column or a word in each of several, a count, and perhaps a `year`.
+A table has the n-gram in one column or a word in each of several, a count, and perhaps a year.
 Each row keeps its line number.
 """
 
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import pyarrow as pa
 
 from ngramcount.language.spreadsheet import unguard
 from ngramcount.sources.content import Content
+from ngramcount.sources.dates import read_year
 from ngramcount.sources.rows import Strings
 from ngramcount.sources.streams import Unreadable
 from ngramcount.sources.tables import (
@@ -31,6 +33,7 @@ _COUNT_NAME = re.compile(
 )
 _NGRAM_NAME = re.compile(r"(\d|n|uni|bi|tri)[-_ ]?grams?|phrase|pattern")
 _WORD_NAME = re.compile(r"[a-i]|(word|token|term|w)s?[ _]?\d?|text")
+_DATE_NAME = re.compile(r"years|yr|date(time)?|timestamp")
 # R and pandas leave the column of row numbers unnamed.
 _ROW_NUMBER_NAME = re.compile(r"|#|id|index|rank|row|no\.?|unnamed: 0|__index_level_0__")
 # What stands in place of a count in a damaged first row, which must not pass for a header.
@@ -162,9 +165,27 @@ def _joined_cells(cells: list[pa.Array], columns: _Columns, first_row: int) -> b
     join = pc.binary_join_element_wise
     *words, numbers = cells
     if columns.year is not None:
-        numbers = join(pc.utf8_lpad(words.pop(), 4, "0"), "\t", numbers, _NO_VOLUMES, "")
+        numbers = join(_year_column(words.pop(), first_row), "\t", numbers, _NO_VOLUMES, "")
     lines = Strings.from_arrow(join(join(*words, " "), "\t", numbers, "\n", ""))
     return lines.used.tobytes()
+
+
+def _year_column(dates: pa.Array, first_row: int) -> pa.Array:
+    coded, years = dates.dictionary_encode(), []
+    for date in coded.dictionary.to_pylist():
+        try:
+            # A number in Parquet is never a year with its century left off.
+            years.append(date.zfill(4) if _is_number(date) and len(date) < 4 else _year(date))
+        except ValueError as fault:
+            raise Unreadable(str(fault), first_row + dates.index(date).as_py()) from None
+    return pa.array(years, pa.string()).take(coded.indices)
+
+
+@lru_cache(maxsize=4096)
+def _year(date: str) -> str:
+    if (year := read_year(date)) is None:
+        raise ValueError(f"{date!r} is not a year, and each row needs one")
+    return f"{year:04}"
 
 
 def _count_line(cells: list[str], columns: _Columns, separator: str, guarded: bool) -> str:
@@ -184,9 +205,7 @@ def _count_line(cells: list[str], columns: _Columns, separator: str, guarded: bo
             raise ValueError(f"{cells[place][:40]!r} is more than one word; {_TWO_WORDS}")
     if year is None:
         return f"{ngram}\t{cells[count]}"
-    if not (_is_number(cells[year]) and 3 <= len(cells[year]) <= 4):
-        raise ValueError(f"{cells[year][:40]!r} is not a year; write it in full, as 1999")
-    return f"{ngram}\t{cells[year]:0>4}\t{cells[count]}{_NO_VOLUMES}"
+    return f"{ngram}\t{_year(cells[year])}\t{cells[count]}{_NO_VOLUMES}"
 
 
 def _is_number(cell: str) -> bool:
@@ -249,8 +268,13 @@ def _named_columns(headings: Sequence[str]) -> _Columns:
     counts = named(_COUNT_NAME)
     # Beside a plainer name, `n` is the order and `total` a sum over rows.
     count = min(counts, key=lambda i: names[i] in ("n", "total"), default=len(names) - 1)
-    year = names.index("year") if "year" in names else None
-    not_words = {year, *counts, *named(_ROW_NUMBER_NAME)}
+    not_words = {*counts, *named(_ROW_NUMBER_NAME)}
+    # Among variables such as `weather`, a date is one more variable.
+    variables = set(range(count)) - {*not_words, *named(_WORD_NAME), *named(_DATE_NAME)}
+    has_ngrams = named(_NGRAM_NAME) or (named(_WORD_NAME) and not variables)
+    dates = [names.index("year")] if "year" in names else named(_DATE_NAME) if has_ngrams else []
+    year = dates[0] if dates else None
+    not_words.update(dates[:1])
     before = [place for place in range(count) if place not in not_words]
     after = [place for place in range(len(names)) if place not in not_words and "count" in names]
     words = named(_NGRAM_NAME)[:1] or before or named(_WORD_NAME) or after

@@ -1,8 +1,6 @@
 """Documents and their years from JSON Lines, CSV and Parquet."""
 
-import datetime
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -22,14 +20,6 @@ from ngramcount.sources.tables import (
 )
 
 _NAMES_KEPT = 1000  # of JSON fields, to offer when one is not found
-_NO_VALUE = ("", "na", "n/a", "nan", "nat", "null", "none", "-", "n.d.", "unknown")
-_WHOLE_YEAR = re.compile(
-    r"([0-9]{3,4})(?:[.,]0+)?|([12][0-9]{3})(?:0[1-9]|1[0-2])[0-3][0-9](?:T.*)?"
-)
-# Four digits that are not a time zone, a fraction of a second or part of a longer number.
-_YEAR_IN_DATE = re.compile(r"(?<![0-9+])(?<!:[0-9]{2}[-.])(?<!:[0-9]{2} -)[12][0-9]{3}(?![0-9])")
-# Four digits after this are a time.
-_SHORT_DATE = re.compile(r"[0-9]{1,2}([-/.])[0-9]{1,2}\1[0-9]{2}(?![0-9])")
 
 
 class Record(NamedTuple):
@@ -51,21 +41,6 @@ def read_records(content: Content, container: Container, hints: Hints) -> Iterat
         return _parquet_records(content, hints)
     lines = lines_of(decoded(chunks_of(content.read), hints.encoding), LONGEST_RECORD)
     return _json_records(lines, hints) if container == "jsonl" else _csv_records(lines, hints)
-
-
-def read_year(value: object) -> int | None:
-    """The year of a number or of a date in any order. Raises ValueError if it would be a guess."""
-    if isinstance(value, datetime.date):
-        return value.year
-    text = str(value).strip()
-    if text.lower() in _NO_VALUE:
-        return None
-    if whole := _WHOLE_YEAR.fullmatch(text):
-        return int(whole[1] or whole[2])
-    years = set(_YEAR_IN_DATE.findall(text))
-    if len(years) != 1 or _SHORT_DATE.match(text) or not isinstance(value, str):
-        raise ValueError(f"{text[:40]!r} does not show one year; write the year in full")
-    return int(years.pop())
 
 
 def _wanted(hints: Hints) -> dict[str, str]:

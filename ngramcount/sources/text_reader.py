@@ -22,9 +22,10 @@ from ngramcount.language.events import Event, assign, possible
 from ngramcount.language.places import YEAR, centre
 from ngramcount.language.tokens import OPENERS
 from ngramcount.sources.content import Content
+from ngramcount.sources.dates import read_year
 from ngramcount.sources.lexicon import Lexicon
 from ngramcount.sources.reader import Block, Reader, SetAside
-from ngramcount.sources.records import Record, read_records, read_year
+from ngramcount.sources.records import Record, read_records
 from ngramcount.sources.rows import Rows
 from ngramcount.sources.shape import Container, Hints
 from ngramcount.sources.streams import (

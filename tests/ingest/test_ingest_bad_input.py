@@ -144,7 +144,7 @@ def test_any_flipped_byte_is_harmless_or_refused(tmp_path, suffix, pack):
         ("a.csv", 'ngram,count\na,"1,000"\n', {}, "line 2: .*whole number"),
         ("a.csv", 'ngram,count\na,1\n"b,2\nc,3\n', {}, "line 3: .*quotes"),
         ("a.csv", "word,then,now\na,1,2\nb,3,4\n", {}, "several columns"),
-        ("a.csv", "ngram,year,count\na,99,2\n", {}, "line 2: '99' is not a year"),
+        ("a.csv", "ngram,year,count\na,99,2\n", {}, "line 2: '99' does not show one year"),
         ("a.csv", "id,text\n1,Some words.\n", {}, "--text-column"),
         ("a.csv", "ngram,count\na,1\nb,2\nTotal,3\n", {}, "line 4: Total is the sum"),
         ("a.tsv", "a\t1\nb\t2\nTotal\t3\n\n", {}, "line 3: Total is the sum"),

@@ -149,6 +149,44 @@ def test_a_time_of_day_is_not_a_year(tmp_path):
     assert "write the year in full" in refusal(tmp_path, "a.csv", content, **columns)
 
 
+def counts_by_year(store):
+    with ngramcount.open(store) as opened:
+        rows = opened.sql("select a, year, count from ngram_years order by all").to_pylist()
+    return [tuple(row.values()) for row in rows]
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize("headings", ["ngram,year", "Phrase,Date", "word,date", "token,Years"])
+@pytest.mark.parametrize("date", ["1999", "1999.0", "1999-03-14", "14/03/1999", "14 March 1999"])
+def test_dates_in_a_table_of_counts(tmp_path, separator, headings, date):
+    content = f"{headings},count\ncat,{date},2\ncat,1999,3\ncat,2001,4\n".replace(",", separator)
+    name = "a.csv" if separator == "," else "a.tsv"
+    ngramcount.ingest(tmp_path / "store", write(tmp_path / name, content))
+    assert counts_by_year(tmp_path / "store") == [("cat", 1999, 5), ("cat", 2001, 4)]
+
+
+@pytest.mark.parametrize("kind", [datetime.date, datetime.datetime, lambda year, *_: float(year)])
+def test_dates_in_parquet_counts(tmp_path, kind):
+    dates = [kind(2001, 1, 1), kind(1999, 3, 14), kind(1999, 12, 31)]
+    table = pa.table({"ngram": ["cat"] * 3, "date": dates, "count": [4, 2, 3]})
+    pq.write_table(table, tmp_path / "a.parquet")
+    ngramcount.ingest(tmp_path / "store", tmp_path / "a.parquet")
+    assert counts_by_year(tmp_path / "store") == [("cat", 1999, 5), ("cat", 2001, 4)]
+
+
+@pytest.mark.parametrize("date", ["14/03/99", "unknown"])
+def test_an_unclear_date_in_parquet_counts_names_its_row(tmp_path, date):
+    table = pa.table({"ngram": ["a", "b", "c"], "date": ["1999", "1999", date], "count": [1, 2, 3]})
+    pq.write_table(table, tmp_path / "a.parquet")
+    with pytest.raises(ngramcount.NgramError, match=f" 3: '{date}'"):
+        ngramcount.ingest(tmp_path / "store", tmp_path / "a.parquet")
+
+
+def test_a_date_among_variables_is_a_place(tmp_path):
+    content = "date,weather,count\n1999-03-14,rain,2\n"
+    assert ingested(tmp_path, "a.csv", content) == {"1999-03-14 rain": 2}
+
+
 def test_a_parquet_cell_is_one_place(tmp_path):
     table = pa.table({"weather": ["rain"], "train": ["on time"], "count": [4]})
     pq.write_table(table, tmp_path / "in.parquet")
