@@ -17,7 +17,7 @@ from ngramcount.store.views import view_statements
 _RESULT = "ngramcount_result"
 # A COPY may also sit inside EXPLAIN, PREPARE or WITH, so the statement's type does not tell.
 _WRITES_FILES = re.compile(
-    r"\bcopy [^;]*\bto\b|\bexport database\b|\b(as|analy[sz]e) attach '"
+    r"\bcopy [^;]*(?<![^.] similar )\bto\b|\bexport database\b|\b(as|analy[sz]e) attach '"
     r"|\b(log_query_path|profil(e|ing)_output|enable_(logging|profiling)|temp_directory)\b"
 )
 # SQL with one of these words may use views that it does not name.

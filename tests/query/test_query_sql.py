@@ -28,6 +28,7 @@ def contents(store):
         ("create table t as from ngrams2; select count(*) from t -- é", [3]),
         ("select 1 as x, 2 as x", [1, 2]),
         ("select count as copy from ngrams where a = 'copy' and b = 'to'", [1]),
+        ("select count as copy from ngrams where a similar to 'c.py'", [1]),
         (
             "select count(*) from duckdb_views() where not internal and view_name like 'ngrams%'",
             [2],
@@ -53,6 +54,8 @@ def test_statements_about_a_view(store, query):
         "explain analyze copy/* */(select 1)to'{}'",
         "prepare p as copy (select 1) to '{}'; execute p",
         "with x as (COPY (select 1) TO '{}') select 1",
+        "copy (select 'a' similar to 'a') to '{}'",
+        "create table \"similar\" as select 1; copy main.similar to '{}'",
         "export database '{}'",
         "attach '{}.db'",
         'attach "{}.db" as other',
