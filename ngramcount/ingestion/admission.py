@@ -5,14 +5,11 @@ from collections.abc import Container, Iterable, Sequence
 
 from ngramcount.errors import SourceError
 from ngramcount.ingestion.cut_copies import CutCopies
+from ngramcount.ingestion.identity import Identity, identities, identity, is_text, places
 from ngramcount.ingestion.scan import Counted, kinship
 from ngramcount.kernels.output import MAX_TOTAL
-from ngramcount.language.tokens import TEXT_FORMATS
-from ngramcount.sources.content import split_packing
 from ngramcount.sources.source import STANDARD_INPUT, Source
 from ngramcount.store.ledger import SKIPPED, Entry
-
-_Identity = tuple[str, int, int]
 
 
 class Admission:
@@ -21,20 +18,22 @@ class Admission:
         self._total = total
         self._totals = next((entry for entry in committed if entry.format == "totals"), None)
         self._by_path = {entry.path: entry for entry in committed if entry.path != STANDARD_INPUT}
-        self._committed = {_identity(entry): entry.path for entry in committed if entry.read}
+        self._committed = {identity(entry): entry.path for entry in committed if entry.read}
         # How many entries of each identity a source under a new path can still turn out to be.
         # A document that is named by its old path stands for itself, so its twin is a new one.
         self._unclaimed = Counter(
-            _identity(entry)
+            identity(entry)
             for entry in committed
-            if not (_is_text(entry) and entry.path in named and entry.path in self._by_path)
+            if not (is_text(entry) and entry.path in named and entry.path in self._by_path)
         )
         self._cut_copies = CutCopies(committed)
-        self._packings = dict(map(_place, filter(_is_text, committed)))
+        documents = list(filter(is_text, committed))
+        self._when_zipped = {known[-1]: known[0] for known in map(identities, documents)}
+        self._packings = dict(each for entry in documents for each in places(entry).items())
         sizes = defaultdict(set)
         for entry in filter(lambda entry: entry.read, committed):
             size = entry.unpacked_bytes
-            sizes[kinship(_is_text(entry), entry.relative_path, size, entry.head_crc32)].add(size)
+            sizes[kinship(is_text(entry), entry.relative_path, size, entry.head_crc32)].add(size)
         self.known_sizes = {key: sorted(found) for key, found in sizes.items()}
 
     def entry_at(self, source: Source) -> Entry | None:
@@ -48,7 +47,8 @@ class Admission:
     def judge(self, source: Source, counted: Counted) -> bool:
         """True takes the source as new, False means that it is counted already. Else it raises."""
         entry = counted.entry
-        identity = _identity(entry)
+        known_as = identities(entry)
+        own = known_as[0]
         if earlier := self.entry_at(source):
             if (earlier.unpacked_bytes, earlier.crc32) == (entry.unpacked_bytes, entry.crc32):
                 return False
@@ -58,14 +58,15 @@ class Admission:
                     "it has changed since it was ingested, and its old counts cannot be taken"
                     " out; build a new store, or put only the new lines in a file of their own",
                 )
-        place, packing = _place(entry)
-        if self._packings.get(place, packing) != packing:
+        packings = places(entry) if is_text(entry) else {}
+        if any(self._packings.get(place, mine) != mine for place, mine in packings.items()):
             return False
-        if self._unclaimed[identity]:
-            self._unclaimed[identity] -= _is_text(entry)
-            return False
+        for twin in (*known_as, self._when_zipped.get(own, own)):
+            if self._unclaimed[twin]:
+                self._unclaimed[twin] -= is_text(entry)
+                return False
         for size, crc in counted.prefixes:
-            path = self._committed.get((identity[0], size, crc))
+            path = self._committed.get((own[0], size, crc))
             if path and size < entry.unpacked_bytes:
                 earlier_name = "an earlier standard input" if path == STANDARD_INPUT else path
                 raise SourceError(
@@ -88,9 +89,8 @@ class Admission:
         if entry.format == "totals":
             self._totals = entry
         # Equal documents in one command all count.
-        self._unclaimed[identity] += not _is_text(entry)
-        if _is_text(entry):
-            self._packings[place] = packing
+        self._unclaimed[own] += not is_text(entry)
+        self._packings.update(packings)
         return True
 
     def withdraw(self, taken: Iterable[Counted]) -> None:
@@ -100,16 +100,18 @@ class Admission:
             self._cut_copies.remove(counted.entry)
             if counted.entry is self._totals:
                 self._totals = None
-            self._unclaimed[_identity(counted.entry)] -= not _is_text(counted.entry)
+            self._unclaimed[identity(counted.entry)] -= not is_text(counted.entry)
 
 
 def overlapping(ledgers: Iterable[Sequence[Entry]]) -> str | None:
     """A source that two of these ledgers both have."""
-    seen: set[_Identity | str] = set()
+    seen: set[Identity | str] = set()
     cut_copies = CutCopies()
     for ledger in ledgers:
         filled = [entry for entry in ledger if entry.read]
-        marks: dict[_Identity | str, str] = {_identity(entry): entry.path for entry in filled}
+        marks: dict[Identity | str, str] = {
+            mark: entry.path for entry in filled for mark in identities(entry)
+        }
         marks.update((entry.path, entry.path) for entry in filled if entry.path != STANDARD_INPUT)
         if shared := seen & marks.keys():
             return min(marks[mark] for mark in shared)
@@ -127,20 +129,3 @@ def is_same_file(entry: Entry, source: Source) -> bool:
     # A server need not tell the size.
     same_size = entry.bytes == source.size or (bool(source.patience) and not source.size)
     return bool(source.stamp) and entry.stamp == source.stamp and same_size
-
-
-def _is_text(entry: Entry) -> bool:
-    return entry.format in TEXT_FORMATS
-
-
-def _identity(entry: Entry) -> _Identity:
-    """Files with nothing in them differ by name, since a set is whole only with all of them."""
-    by_name = _is_text(entry) or not entry.unpacked_bytes
-    name = split_packing(entry.relative_path)[0] if _is_text(entry) else entry.relative_path
-    return name if by_name else "", entry.unpacked_bytes, entry.crc32
-
-
-def _place(entry: Entry) -> tuple[_Identity, str]:
-    """What a document shares with a packed or unpacked copy beside it, and its own packing."""
-    stem, packing = split_packing(entry.path)
-    return (stem, entry.unpacked_bytes, entry.crc32), packing

@@ -93,6 +93,46 @@ def test_a_packed_copy_of_a_document_counts_once(tmp_path, store, name, how):
         assert copies_counted(store) == 1
 
 
+def folder_and_zip(tmp_path, zipped_in, top):
+    for name in ("a.txt", "b.txt", "sub/a.txt"):
+        write(tmp_path / "in/docs" / name, DOCUMENT)
+    root, base = ("in", "docs") if top else ("in/docs", ".")
+    archive = shutil.make_archive(tmp_path / zipped_in / "docs", "zip", tmp_path / root, base)
+    return [tmp_path / "in/docs", archive]
+
+
+@pytest.mark.parametrize("top", [False, True])
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("zipped_in", ["in", "elsewhere"])
+def test_a_folder_and_its_zip_count_once(tmp_path, store, top, step, zipped_in):
+    for source in folder_and_zip(tmp_path, zipped_in, top)[::step] * 2:
+        ngramcount.ingest(store, source, format="tokens")
+        assert copies_counted(store) == 3
+
+
+@pytest.mark.parametrize("top", [False, True])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_zip_beside_its_folder_counts_once_in_one_command(tmp_path, store, top, step):
+    for _ in range(2):
+        ngramcount.ingest(store, *folder_and_zip(tmp_path, "in", top)[::step], format="tokens")
+        assert copies_counted(store) == 3
+
+
+def test_merge_refuses_a_folder_and_its_zip(tmp_path, store):
+    for name, source in zip("xy", folder_and_zip(tmp_path, "elsewhere", True), strict=True):
+        ngramcount.ingest(tmp_path / name, source, format="tokens")
+    with pytest.raises(ngramcount.NgramError, match=r"a\.txt"):
+        ngramcount.merge(store, tmp_path / "x", tmp_path / "y")
+
+
+def test_an_equal_document_in_a_folder_of_another_name_counts(tmp_path, store):
+    write(tmp_path / "2019/a.txt", DOCUMENT)
+    write(tmp_path / "more/2020/a.txt", DOCUMENT)
+    for folder in ("2019", "more"):
+        ngramcount.ingest(store, tmp_path / folder, format="tokens")
+    assert copies_counted(store) == 2
+
+
 def test_equal_documents_that_differ_in_their_extension_all_count(tmp_path, store):
     for name in ("a.en", "a.fr", "b.001", "b.002.gz"):
         write(tmp_path / "in" / name, DOCUMENT)
