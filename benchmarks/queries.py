@@ -216,7 +216,7 @@ def compare_batches(subject: Subject, windows: list[Window], work: Path) -> Iter
     lines.write_text(
         "".join(f"{a} {b} _ {d} {e}\n" for a, b, _, d, e in windows[:BATCH_LINES]), encoding="utf-8"
     )
-    joins = "".join(map(_level_join, range(len(CHAIN)), CHAIN))
+    joins = "".join(map(_level_join, range(len(CHAIN)), CHAIN, strict=True))
     first = ", ".join(
         f"coalesce({', '.join(f'{name}{i}' for i in range(5))})" for name in ("word", "p")
     )

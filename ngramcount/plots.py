@@ -6,18 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import matplotlib
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from scipy.special import xlog1py, xlogy
 
 from ngramcount.errors import NgramError, UsageError, missing_extra
 from ngramcount.query.answer import Answer, records
 from ngramcount.query.estimators import credible_intervals
 from ngramcount.query.output import replacing
 from ngramcount.terminal import printable, shortened
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 _MOST_BARS = 25
@@ -80,7 +81,7 @@ def plot_curve(path: Path, answer: Answer) -> None:
         _legend(axes)
 
 
-def _draw_bars(axes: "Axes", rows: list[dict[str, Any]], names: list[str]) -> None:
+def _draw_bars(axes: Axes, rows: list[dict[str, Any]], names: list[str]) -> None:
     places = np.arange(len(rows))
     p = np.array([row["p"] or 0.0 for row in rows])
     axes.barh(places, p, label="joint")
@@ -98,9 +99,7 @@ def _draw_bars(axes: "Axes", rows: list[dict[str, Any]], names: list[str]) -> No
         _legend(axes)
 
 
-def _draw_belief(axes: "Axes", row: dict[str, Any]) -> None:
-    from scipy.special import xlog1py, xlogy
-
+def _draw_belief(axes: Axes, row: dict[str, Any]) -> None:
     hits, misses = row["count"], row["total"] - row["count"]
     shapes = {
         "prior": (row["alpha"], row["beta"]),
@@ -141,7 +140,7 @@ def _grouped(rows: Iterable[dict[str, Any]], key: str) -> dict[str, list[dict[st
     return groups
 
 
-def _legend(axes: "Axes", columns: int = 3) -> None:
+def _legend(axes: Axes, columns: int = 3) -> None:
     """Listed by hand, because matplotlib would leave out a pattern that starts with a blank."""
     drawn: list[Any] = [
         *axes.lines,
@@ -155,11 +154,8 @@ def _legend(axes: "Axes", columns: int = 3) -> None:
 
 
 @contextlib.contextmanager
-def _axes(path: Path) -> Iterator["Axes"]:
+def _axes(path: Path) -> Iterator[Axes]:
     check_plot(path)
-    import matplotlib
-    from matplotlib.figure import Figure
-
     # Words are never mathematics, and stay text in an SVG.
     style: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
     with matplotlib.rc_context(style), warnings.catch_warnings():

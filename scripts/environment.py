@@ -13,8 +13,8 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 def set_up(extra: str | None = None) -> None:
     """Install the checkout, unless these same requirements are installed already."""
-    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything checks the version)
-        sys.exit("ngramcount needs Python 3.11 or later")
+    if sys.version_info < (3, 15):  # noqa: UP036 (this runs before anything checks the version)
+        sys.exit("ngramcount needs Python 3.15 or later")
     requirements = (ROOT / "pyproject.toml").read_bytes()
     receipt = VENV / f"installed-{extra or 'plain'}"
     if receipt.exists() and receipt.read_bytes() == requirements:

@@ -1,6 +1,6 @@
 """Records what KenLM makes of a small text, as the tests' oracle for Kneser-Ney.
 
-Usage: python scripts/make_kenlm_scores.py PATH/TO/lmplz (with PyPI's kenlm installed)
+Usage: python scripts/make_kenlm_scores.py PATH/TO/lmplz (docs/performance.md builds KenLM)
 """
 
 import json

@@ -6,7 +6,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Generic, TypedDict, TypeVar
+from typing import TypedDict
 
 from ngramcount.api.paths import PathLike
 from ngramcount.query.answer import Answer
@@ -16,7 +16,6 @@ from ngramcount.store.database import database_share
 from ngramcount.store.manifest import MANIFEST
 from ngramcount.store.snapshot import Snapshot
 
-Result = TypeVar("Result")
 Texts = str | Iterable[str] | Queries
 Choices = str | Sequence[str]
 
@@ -29,9 +28,7 @@ class QueryOptions(TypedDict, total=False):
     explain: bool
 
 
-class OpenStore(ABC, Generic[Result]):
-    """Each command's module is imported on first use, which keeps a shell query quick."""
-
+class OpenStore[Result](ABC):
     def __init__(self, path: PathLike, memory: str | int | None = None) -> None:
         self.path = Path(path)
         self._memory = None if memory is None else database_share(memory)

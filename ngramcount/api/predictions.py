@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from ngramcount.api.base import Choices, OpenStore, QueryOptions, Result, Texts
+from ngramcount.api.base import Choices, OpenStore, QueryOptions, Texts
 from ngramcount.api.paths import PathLike, Paths, path_list
 from ngramcount.errors import UsageError
 from ngramcount.query.batch import listed
+lazy from ngramcount.predict.cases import TestFormat
+lazy from ngramcount.predict.check import check
+lazy from ngramcount.predict.evaluate import evaluate
+lazy from ngramcount.predict.fill import predict
+lazy from ngramcount.predict.methods import open_method, open_methods
+lazy from ngramcount.predict.passages import TextFormat
+lazy from ngramcount.predict.perplexity import perplexity as perplexity_of
+lazy from ngramcount.predict.score import score
+lazy from ngramcount.predict.sets import choice_sets
+lazy from ngramcount.query.output import checked_form, save
+lazy from ngramcount.sources.source import find_sources
 
-if TYPE_CHECKING:
-    from ngramcount.predict.cases import TestFormat
-    from ngramcount.predict.passages import TextFormat
 
-
-class Predictions(OpenStore[Result]):
+class Predictions[Result](OpenStore[Result]):
     def predict(
         self,
         texts: Texts,
@@ -26,16 +33,11 @@ class Predictions(OpenStore[Result]):
         **options: Unpack[QueryOptions],
     ) -> Result:
         """Fill the blank `_` of each text, from the choices or from the whole vocabulary."""
-        from ngramcount.predict.fill import predict
-        from ngramcount.predict.methods import open_method
-
         predictor = open_method(self._inquiry(options), method, chain)
         return self._deliver(predict(predictor, listed(texts), choices, top))
 
     def score(self, texts: Texts, **options: Unpack[QueryOptions]) -> Result:
         """Each sentence's log10 probability under Kneser-Ney."""
-        from ngramcount.predict.score import score
-
         return self._deliver(score(self._inquiry(options), listed(texts)))
 
     def evaluate(
@@ -46,20 +48,13 @@ class Predictions(OpenStore[Result]):
         sets: PathLike | None = None,
         method: str | Sequence[str] | None = None,
         chain: str | None = None,
-        format: "TestFormat | None" = None,
+        format: TestFormat | None = None,
         encoding: str = "utf-8",
         mistakes: PathLike | None = None,
         perplexity: bool = False,
         **options: Unpack[QueryOptions],
     ) -> Result:
         """Score methods on test text. `choices` is one set, as `"a,b"`, or a list of sets."""
-        from ngramcount.predict.evaluate import evaluate
-        from ngramcount.predict.methods import open_methods
-        from ngramcount.predict.perplexity import perplexity as perplexity_of
-        from ngramcount.predict.sets import choice_sets
-        from ngramcount.query.output import checked_form, save
-        from ngramcount.sources.source import find_sources
-
         inquiry, sources = self._inquiry(options), find_sources(path_list(tests), self.path)
         if perplexity:
             other_method = method and method not in ("kneser-ney", ["kneser-ney"], ("kneser-ney",))
@@ -89,16 +84,11 @@ class Predictions(OpenStore[Result]):
         sets: PathLike | None = None,
         method: str | None = None,
         slip_rate: float | None = None,
-        format: "TextFormat | None" = None,
+        format: TextFormat | None = None,
         encoding: str = "utf-8",
         **options: Unpack[QueryOptions],
     ) -> Result:
         """The words in prose or Markdown that were probably meant to be others."""
-        from ngramcount.predict.check import check
-        from ngramcount.predict.methods import open_method
-        from ngramcount.predict.sets import choice_sets
-        from ngramcount.sources.source import find_sources
-
         inquiry = self._inquiry(options)
         chosen = choice_sets(choices, sets, inquiry.dialect, encoding, or_usual=True)
         sources = find_sources(path_list(documents), self.path)

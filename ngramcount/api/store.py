@@ -2,9 +2,10 @@
 
 import weakref
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import Self, Unpack
 
 import duckdb
+lazy import pyarrow as pa
 
 from ngramcount.api import writing
 from ngramcount.api.paths import PathLike
@@ -12,9 +13,8 @@ from ngramcount.api.predictions import Predictions
 from ngramcount.api.queries import CountQueries
 from ngramcount.api.writing import ResourceOptions
 from ngramcount.query.answer import Answer
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+lazy from ngramcount.query.sql import connect_views
+lazy from ngramcount.store.verify import find_damage
 
 
 class Store(CountQueries["pa.Table"], Predictions["pa.Table"]):
@@ -25,8 +25,6 @@ class Store(CountQueries["pa.Table"], Predictions["pa.Table"]):
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A new DuckDB connection with the store's views."""
-        from ngramcount.query.sql import connect_views
-
         snapshot = self.snapshot
         connection = connect_views(snapshot)
         # The views name this state's files, which must stay for as long as the connection does.
@@ -63,14 +61,12 @@ class Store(CountQueries["pa.Table"], Predictions["pa.Table"]):
     def __repr__(self) -> str:
         return f"ngramcount.open({str(self.path)!r})"
 
-    def _deliver(self, answer: Answer) -> "pa.Table":
+    def _deliver(self, answer: Answer) -> pa.Table:
         return answer.to_arrow()
 
 
 def verify(store: PathLike) -> dict[str, str]:
     """Each damaged file and what is wrong with it; empty if all is well."""
-    from ngramcount.store.verify import find_damage
-
     return find_damage(Path(store))
 
 

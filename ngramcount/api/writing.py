@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
 
 from ngramcount.api.paths import PathLike, Paths, path_list
 from ngramcount.language.tokens import Format, Release
-
-if TYPE_CHECKING:
-    from ngramcount.ingestion.estimate import Estimate
-    from ngramcount.ingestion.report import Report
+lazy from ngramcount.ingestion import coordinator, maintain
+lazy from ngramcount.ingestion.estimate import Estimate, dry_run
+lazy from ngramcount.ingestion.merge import merge_stores
+lazy from ngramcount.ingestion.options import Resources, make_options
+lazy from ngramcount.ingestion.report import Report
 
 
 class ResourceOptions(TypedDict, total=False):
@@ -45,22 +46,16 @@ class IngestOptions(MergeOptions, total=False):
     no_space_check: bool
 
 
-def ingest(store: PathLike, *sources: Paths, **options: Unpack[IngestOptions]) -> "Report":
+def ingest(store: PathLike, *sources: Paths, **options: Unpack[IngestOptions]) -> Report:
     """Make or extend a store from files, folders, globs, URLs or Google sets.
 
     If some sources fail, the rest are committed and the `NgramError` has the `report`.
     """
-    from ngramcount.ingestion import coordinator
-    from ngramcount.ingestion.options import make_options
-
     return coordinator.ingest(Path(store), path_list(*sources), make_options(options))
 
 
-def estimate(store: PathLike, *sources: Paths, **options: Unpack[IngestOptions]) -> "Estimate":
+def estimate(store: PathLike, *sources: Paths, **options: Unpack[IngestOptions]) -> Estimate:
     """What the same call to `ingest` would take in time and disk space, judged from a sample."""
-    from ngramcount.ingestion.estimate import dry_run
-    from ngramcount.ingestion.options import make_options
-
     return dry_run(Path(store), path_list(*sources), make_options(options))
 
 
@@ -73,25 +68,16 @@ def index(
     **options: Unpack[ResourceOptions],
 ) -> list[str]:
     """Keep a copy sorted by other places first, such as `abde`. Returns all the indexes."""
-    from ngramcount.ingestion import maintain
-    from ngramcount.ingestion.options import Resources
-
     indexes = maintain.index(Path(store), sort, order, drop, Resources(**options))
     return [table.folder for table in indexes]
 
 
 def compact(store: PathLike, **options: Unpack[ResourceOptions]) -> None:
     """Merge the runs that additions left, so that each n-gram is one row on disk."""
-    from ngramcount.ingestion import maintain
-    from ngramcount.ingestion.options import Resources
-
     maintain.compact(Path(store), Resources(**options))
 
 
 def merge(out: PathLike, *stores: Paths, **options: Unpack[MergeOptions]) -> None:
     """Join stores into a new one, or make a slimmer copy of one."""
-    from ngramcount.ingestion import merge
-    from ngramcount.ingestion.options import make_options
-
     checked = make_options(options, MergeOptions.__annotations__)
-    merge.merge(Path(out), list(map(Path, path_list(*stores))), checked)
+    merge_stores(Path(out), list(map(Path, path_list(*stores))), checked)

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.flags import FlagOutput
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -32,9 +34,6 @@ def command(store: Path, documents: tuple[str, ...], **given: Any) -> int:
     \b
       ngramcount check corpus draft.md
     """
-    from ngramcount.cli.flags import FlagOutput
-    from ngramcount.cli.session import Session
-
     output = FlagOutput(given, store)
     session = Session(store, given)
     session.output = output

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ngramcount.cli import options
+lazy from ngramcount.api.writing import compact
 
 
 @options.new_command
@@ -14,6 +15,4 @@ def command(store: Path, **given: Any) -> None:
 
     Ingest keeps the runs few by itself. After this, each n-gram is one row on disk.
     """
-    from ngramcount.api.writing import compact
-
     compact(store, **given)

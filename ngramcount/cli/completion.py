@@ -1,6 +1,7 @@
 """`ngramcount completion`"""
 
 import click
+lazy from click.shell_completion import shell_complete
 
 from ngramcount.cli import options
 
@@ -14,7 +15,5 @@ def command(context: click.Context, shell: str) -> None:
     \b
       eval "$(ngramcount completion bash)"
     """
-    from click.shell_completion import shell_complete
-
     root = context.find_root().command
     shell_complete(root, {}, "ngramcount", "_NGRAMCOUNT_COMPLETE", f"{shell}_source")

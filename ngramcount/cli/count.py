@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.lines import arguments_or_lines
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -20,7 +22,4 @@ def command(store: Path, patterns: tuple[str, ...], **given: Any) -> int:
     \b
       ngramcount count books 'go into effect on January' 'the {side,main} _ of'
     """
-    from ngramcount.cli.lines import arguments_or_lines
-    from ngramcount.cli.session import Session
-
     return Session(store, given).count(arguments_or_lines(patterns), **given)

@@ -5,6 +5,8 @@ from typing import Any, cast
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.api.experiments import CurveOptions, curve_answer
+lazy from ngramcount.cli.session import Output
 
 
 @options.new_command
@@ -39,8 +41,5 @@ def command(corpus: tuple[str, ...], choices: tuple[str, ...], **given: Any) -> 
     \b
       ngramcount curve corpus/ --choices than,then --plot curve.png
     """
-    from ngramcount.api.experiments import CurveOptions, curve_answer
-    from ngramcount.cli.session import Output
-
     output = Output(given)
     return output.write(curve_answer(corpus, choices, cast(CurveOptions, given)))

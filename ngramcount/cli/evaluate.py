@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.scores import flat_scores, score_report
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -30,9 +32,6 @@ def command(store: Path, tests: tuple[str, ...], **given: Any) -> int:
     \b
       ngramcount evaluate books reuters/ --choices affect,effect --method chain
     """
-    from ngramcount.cli.scores import flat_scores, score_report
-    from ngramcount.cli.session import Session
-
     session = Session(store, given)
     if not given["perplexity"]:
         session.output.display = score_report

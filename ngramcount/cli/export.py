@@ -7,6 +7,8 @@ import click
 
 from ngramcount.cli import options
 from ngramcount.errors import UsageError
+lazy from ngramcount.cli.session import Session
+lazy from ngramcount.query.export import Layout, output_form
 
 
 @options.new_command
@@ -28,9 +30,6 @@ def command(store: Path, output: Path | None, as_csv: bool, **given: Any) -> int
     \b
       ngramcount export books --order 3 --min-count 5 -o trigrams.csv
     """
-    from ngramcount.cli.session import Session
-    from ngramcount.query.export import Layout, output_form
-
     if as_csv and given["format"] not in (None, "csv"):
         raise UsageError(f"--csv does not go with --format {given['format']}")
     if as_csv:

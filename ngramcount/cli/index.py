@@ -7,6 +7,7 @@ import click
 
 from ngramcount.cli import options
 from ngramcount.cli.messages import say
+lazy from ngramcount.api.writing import index
 
 
 @options.new_command
@@ -32,6 +33,4 @@ def command(store: Path, **given: Any) -> None:
     \b
       ngramcount index books --sort abde      # for 'go into _ on January'
     """
-    from ngramcount.api.writing import index
-
     say(f"indexes: {', '.join(index(store, **given)) or 'none'}")

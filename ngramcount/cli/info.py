@@ -11,6 +11,7 @@ from ngramcount.cli import options
 from ngramcount.cli.table import aligned
 from ngramcount.sizes import write_size
 from ngramcount.terminal import printable
+lazy from ngramcount.api import open
 
 
 @options.new_command
@@ -19,8 +20,6 @@ from ngramcount.terminal import printable
 @options.as_json
 def command(store: Path, sql: bool, as_json: bool) -> None:
     """Show a store's settings, sources, orders, years and size."""
-    from ngramcount.api import open
-
     opened = open(store)
     if sql or as_json:
         click.echo((opened.views_sql() if sql else json.dumps(opened.info())).encode())

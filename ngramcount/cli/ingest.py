@@ -6,8 +6,11 @@ from typing import Any
 
 import click
 
+import ngramcount
 from ngramcount.cli import options
 from ngramcount.errors import UsageError
+lazy from ngramcount.cli.summary import write_estimate, write_report
+lazy from ngramcount.ingestion.report import IncompleteIngest
 
 
 @options.new_command
@@ -82,10 +85,6 @@ def command(
     \b
       ngramcount ingest books 5gram/ --years :1999 --where 'C in {affect,effect}'
     """
-    import ngramcount
-    from ngramcount.cli.summary import write_estimate, write_report
-    from ngramcount.ingestion.report import IncompleteIngest
-
     if not sources and not given["drop"]:
         raise UsageError("name a source: a file, a folder, a URL, or - for standard input")
     if dry_run:

@@ -66,7 +66,7 @@ def _chunks() -> Iterator[list[str]]:
             yield [line.lstrip(" ").rstrip(" \t") for line in text.split("\n")]
 
 
-def _read(arrivals: "queue.Queue[bytes]", problems: list[OSError]) -> None:
+def _read(arrivals: queue.Queue[bytes], problems: list[OSError]) -> None:
     try:
         while piece := cast(io.BufferedReader, sys.stdin.buffer).raw.read(_READ_BYTES):
             arrivals.put(piece)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import ngramcount
 from ngramcount.cli import options
 from ngramcount.cli.messages import plural, say
 from ngramcount.sizes import write_size
@@ -28,8 +29,6 @@ def command(out: Path, stores: tuple[str, ...], **given: Any) -> None:
       ngramcount merge all first second
       ngramcount merge slim books --min-count 100 --no-years
     """
-    import ngramcount
-
     ngramcount.merge(out, stores, **given)
     size = write_size(ngramcount.open(out).info()["bytes"])
     say(f"{out}: {size} from {plural(len(stores), 'store')}")

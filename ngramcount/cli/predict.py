@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.lines import arguments_or_lines
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -26,7 +28,4 @@ def command(store: Path, texts: tuple[str, ...], **given: Any) -> int:
     \b
       ngramcount predict books 'go into _ on January' --choices affect,effect
     """
-    from ngramcount.cli.lines import arguments_or_lines
-    from ngramcount.cli.session import Session
-
     return Session(store, given).predict(arguments_or_lines(texts), **given)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -35,7 +36,5 @@ def command(store: Path, query: str, top: int | None, **given: Any) -> int:
       ngramcount prob books 'P(C | A=will, C in {affect,effect})'
       ngramcount prob books 'P(C | B, D)' -o table.parquet
     """
-    from ngramcount.cli.session import Session
-
     session = Session(store, given)
     return session.prob(query, top=session.output.rows_shown(top), **given)

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.lines import arguments_or_lines
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -21,7 +23,4 @@ def command(store: Path, texts: tuple[str, ...], **given: Any) -> int:
     \b
       ngramcount score corpus 'The law takes effect today.'
     """
-    from ngramcount.cli.lines import arguments_or_lines
-    from ngramcount.cli.session import Session
-
     return Session(store, given).score(arguments_or_lines(texts), **given)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -27,7 +28,5 @@ def command(store: Path, pattern: str, top: int | None, **given: Any) -> int:
     \b
       ngramcount search books 'the _ effect of _' --top 10
     """
-    from ngramcount.cli.session import Session
-
     session = Session(store, given)
     return session.search(pattern, top=session.output.rows_shown(top), **given)

@@ -9,6 +9,7 @@ import click
 
 from ngramcount.cli import options
 from ngramcount.errors import UsageError
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -30,8 +31,6 @@ def command(
     \b
       ngramcount sql books 'select b, sum(count) from ngrams group by b order by 2 desc limit 5'
     """
-    from ngramcount.cli.session import Session
-
     if query is not None and file is not None:
         raise UsageError("give the SQL as an argument or with --file, not both")
     session = Session(store, given)

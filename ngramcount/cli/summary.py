@@ -3,21 +3,19 @@
 import json
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ngramcount.cli.messages import plural, say
 from ngramcount.cli.table import aligned
 from ngramcount.sizes import write_size
 from ngramcount.store.views import LINE_COUNTS
-
-if TYPE_CHECKING:
-    from ngramcount.ingestion.estimate import Estimate
-    from ngramcount.ingestion.report import Report
+lazy from ngramcount.ingestion.estimate import Estimate
+lazy from ngramcount.ingestion.report import Report
 
 _FILES_NAMED = 5
 
 
-def write_report(report: "Report", seconds: float, as_json: bool) -> None:
+def write_report(report: Report, seconds: float, as_json: bool) -> None:
     numbers = {fate: getattr(report, fate) for fate in LINE_COUNTS}
     if as_json:
         reasons = {"no_text": report.no_text, "no_year": report.no_year}
@@ -27,7 +25,7 @@ def write_report(report: "Report", seconds: float, as_json: bool) -> None:
         say(note)
 
 
-def write_estimate(estimate: "Estimate", as_json: bool) -> None:
+def write_estimate(estimate: Estimate, as_json: bool) -> None:
     if as_json or not sys.stdout.isatty():
         _write_row(estimate._asdict() | {"seconds": round(estimate.seconds, 1)}, as_json)
     say(
@@ -48,7 +46,7 @@ def _write_row(numbers: dict[str, Any], as_json: bool) -> None:
     print(*lines, sep="\n", flush=True)
 
 
-def _notes(report: "Report", seconds: float) -> Iterator[str]:
+def _notes(report: Report, seconds: float) -> Iterator[str]:
     if report.sources:
         sources, size = plural(report.sources, "source"), write_size(report.unpacked_bytes)
         yield f"Counted {sources}, {size} unpacked, in {_duration(seconds)}."

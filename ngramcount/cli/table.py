@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ngramcount.terminal import printable, width
+lazy from ngramcount.query.answer import Answer
+lazy from ngramcount.query.output import is_plain_type
+lazy from ngramcount.query.relation import Relation
+lazy from ngramcount.store.database import identifier
 
-if TYPE_CHECKING:
-    from ngramcount.query.answer import Answer
-    from ngramcount.query.relation import Relation
 
-
-def table_lines(answer: "Answer") -> Iterator[str]:
+def table_lines(answer: Answer) -> Iterator[str]:
     shown = 0
     for chunk in answer.chunks:
         names, rows = list(chunk.columns), _with_plain_types(chunk).fetchall()
@@ -25,11 +25,8 @@ def table_lines(answer: "Answer") -> Iterator[str]:
         yield "No rows."
 
 
-def _with_plain_types(chunk: "Relation") -> "Relation":
+def _with_plain_types(chunk: Relation) -> Relation:
     """DuckDB spells lists, times and the like, some of which Python cannot even receive."""
-    from ngramcount.query.output import is_plain_type
-    from ngramcount.store.database import identifier
-
     cells = (
         identifier(name) + ("" if is_plain_type(kind) else "::VARCHAR")
         for name, kind in chunk.columns.items()

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from ngramcount.cli import options
+lazy from ngramcount.cli.chart import trend_chart
+lazy from ngramcount.cli.session import Session
 
 
 @options.new_command
@@ -29,9 +31,6 @@ def command(store: Path, patterns: tuple[str, ...], **given: Any) -> int:
     \b
       ngramcount trend books 'United States is' 'United States are' --by decade
     """
-    from ngramcount.cli.chart import trend_chart
-    from ngramcount.cli.session import Session
-
     session = Session(store, given)
     session.output.display = trend_chart
     return session.trend(patterns, **given)

@@ -8,6 +8,7 @@ import click
 from ngramcount.cli import options
 from ngramcount.cli.messages import say
 from ngramcount.errors import NgramError
+lazy from ngramcount.store.verify import find_damage
 
 
 @options.new_command
@@ -15,8 +16,6 @@ from ngramcount.errors import NgramError
 @options.as_json
 def command(store: Path, as_json: bool) -> None:
     """Check every file against the manifest."""
-    from ngramcount.store.verify import find_damage
-
     damage = find_damage(store)
     if as_json:
         click.echo(json.dumps({"intact": not damage, "damage": damage}))

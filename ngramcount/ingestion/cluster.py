@@ -10,7 +10,7 @@ from ngramcount.errors import NgramError, missing_extra
 from ngramcount.ingestion.job import Job
 from ngramcount.ingestion.options import Resources
 from ngramcount.ingestion.progress import Progress
-from ngramcount.ingestion.workers import Item, Result, Workers
+from ngramcount.ingestion.workers import Workers
 
 _CONNECT_SECONDS = 15
 _SECONDS_BETWEEN_HEADCOUNTS = 5
@@ -62,7 +62,9 @@ class _ClusterWorkers(Workers):
         self._executor.shutdown(wait=False)
         super().close()
 
-    def _submit(self, task: Callable[[Job, Item], Result], item: Item) -> Future[Result]:
+    def _submit[Item, Result](
+        self, task: Callable[[Job, Item], Result], item: Item
+    ) -> Future[Result]:
         future: Future[Result] = self._executor.submit(_call, task, self._shared_job, _Opaque(item))
         return future
 
@@ -78,7 +80,7 @@ def _unwrapped(wrapped: _Opaque) -> Any:
     return wrapped.item
 
 
-def _call(task: Callable[[Job, Any], Result], job: Job, wrapped: _Opaque) -> Result:
+def _call[Result](task: Callable[[Job, Any], Result], job: Job, wrapped: _Opaque) -> Result:
     if not job.scratch.is_dir():
         raise NgramError(f"a worker cannot see {job.scratch}; use a file system that all share")
     return task(job, wrapped.item)

@@ -130,7 +130,9 @@ class _Ingest:
         """Take over a logged batch, if its sources are all still wanted and unchanged."""
         entries = [counted.entry for counted in scanned.counted]
         sources = [self._waiting[entry.path] for entry in entries if entry.path in self._waiting]
-        if len(sources) != len(entries) or not all(map(_is_as_scanned, entries, sources)):
+        if len(sources) != len(entries) or not all(
+            map(_is_as_scanned, entries, sources, strict=True)
+        ):
             return False
         again = self._intake.take(sources, scanned)
         for source in set(sources) - set(again or ()):

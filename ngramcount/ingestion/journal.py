@@ -110,7 +110,7 @@ class Journal:
         try:
             with self._path.open() as log:
                 yield from map(json.loads, log)
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return  # there is none, or its last line was cut off
 
 

@@ -34,7 +34,7 @@ from ngramcount.store.writer import open_writer
 _YEAR_ROWS = "[{year: year, count: count, volumes: volumes}] AS years"
 
 
-def merge(out: Path, roots: Sequence[Path], options: Options) -> Manifest:
+def merge_stores(out: Path, roots: Sequence[Path], options: Options) -> Manifest:
     """Of the options, the filters, `no_years` and `min_count` slim the copy."""
     if not roots:
         raise UsageError("name the stores to merge")

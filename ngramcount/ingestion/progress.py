@@ -4,6 +4,8 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 
+lazy from tqdm import tqdm
+
 Advance = Callable[[int], None]
 
 
@@ -17,8 +19,6 @@ class Progress:
         if not self._shown:
             yield lambda _: None
             return
-        from tqdm import tqdm
-
         lock = threading.Lock()
         with tqdm(
             desc=phase, total=total, unit=unit, unit_scale=unit == "B",

@@ -72,7 +72,7 @@ def plan_ranges(runs: Sequence[ScratchRun], range_bytes: int) -> list[KeyRange]:
     for block in blocks:
         for index in range(bisect_right(starts, block.first) - 1, bisect_right(starts, block.last)):
             overlapping[index].append(block)
-    return list(map(KeyRange, starts, [*starts[1:], None], overlapping))
+    return list(map(KeyRange, starts, [*starts[1:], None], overlapping, strict=False))
 
 
 def read_range(key_range: KeyRange) -> Iterator[Rows]:

@@ -99,7 +99,7 @@ def scan_source(
     source: Source,
     spool: Spool,
     has_enough: Callable[[], bool] = lambda: False,
-    small: "_SmallDocuments | None" = None,
+    small: _SmallDocuments | None = None,
 ) -> Counted:
     scan = _Scan(job, spool, has_enough)
     if holds_only_tags(source):

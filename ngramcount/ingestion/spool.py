@@ -34,7 +34,7 @@ class Spool:
             full = self._take_waiting() if self._weight >= self._job.budget.run_bytes else {}
         self._write(full)
 
-    def absorb(self, other: "Spool") -> None:
+    def absorb(self, other: Spool) -> None:
         add_runs(self.runs, other.runs)
         for table, batches in other._take_waiting().items():
             while batches:

@@ -5,13 +5,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import TypeVar
 
 from ngramcount.ingestion.job import Crew, Job
 from ngramcount.ingestion.progress import Progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Compression halves scratch files for a tenth or more of the time, so it starts only beyond this.
 _PLAIN_SCRATCH = 500_000_000
@@ -35,7 +31,7 @@ class Workers(Crew):
         """How many tasks can run at once."""
         return self.job.budget.jobs
 
-    def run(
+    def run[Item, Result](
         self, task: Callable[[Job, Item], Result], queue: deque[Item]
     ) -> Iterator[tuple[Item, Result]]:
         """Each item's result as it is ready. The caller may add to the queue meanwhile."""
@@ -48,7 +44,7 @@ class Workers(Crew):
             for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
 
-    def map(
+    def map[Item, Result](
         self, phase: str, task: Callable[[Job, Item], Result], items: Sequence[Item]
     ) -> Iterator[Result]:
         """The results, in any order."""
@@ -70,10 +66,12 @@ class Workers(Crew):
         self._threads.shutdown(cancel_futures=True)
         self.job.crew = Crew()
 
-    def _submit(self, task: Callable[[Job, Item], Result], item: Item) -> Future[Result]:
+    def _submit[Item, Result](
+        self, task: Callable[[Job, Item], Result], item: Item
+    ) -> Future[Result]:
         return self._start(lambda: task(self.job, item))
 
-    def _start(self, work: Callable[[], Result]) -> Future[Result]:
+    def _start[Result](self, work: Callable[[], Result]) -> Future[Result]:
         def counted() -> Result:
             try:
                 return work()

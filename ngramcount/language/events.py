@@ -29,17 +29,17 @@ class YearIn:
 
 @dataclass(frozen=True)
 class Not:
-    event: "Event"
+    event: Event
 
 
 @dataclass(frozen=True)
 class And:
-    parts: tuple["Event", ...]
+    parts: tuple[Event, ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    parts: tuple["Event", ...]
+    parts: tuple[Event, ...]
 
 
 Atom = WordIn | YearIn

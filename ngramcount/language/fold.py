@@ -2,6 +2,8 @@
 
 from functools import cache
 
+lazy import duckdb
+
 from ngramcount.language.tokens import MARKERS
 
 # Unicode has no cased letters beyond its first two planes.
@@ -11,8 +13,6 @@ CASED_LIMIT = 0x20000
 @cache
 def folded_letters() -> dict[int, int]:
     """Each code point that folding changes, and what it becomes."""
-    import duckdb
-
     with duckdb.connect() as database:
         pairs = database.execute(
             f"SELECT code, unicode(lower(chr(code::INTEGER))) AS folded"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ngramcount.errors import NotationError, UsageError
 from ngramcount.language.dialect import Dialect, NotOneToken
@@ -16,7 +16,6 @@ from ngramcount.terminal import shortened
 Slot = tuple[str, ...] | None
 Pattern = tuple[Slot, ...]
 Phrase = tuple[str, ...]
-Read = TypeVar("Read")
 
 _WORD = re.compile(r"[^ \t\r\n]+")
 _SET = re.compile(r"\{((?:\\.|[^\\{}])*)\}")
@@ -137,7 +136,7 @@ def write_pattern(pattern: Pattern) -> str:
 
 
 @lru_cache(maxsize=16)
-def _memo(read: Callable[[str, Dialect], Read], dialect: Dialect) -> Callable[[str], Read]:
+def _memo[Read](read: Callable[[str, Dialect], Read], dialect: Dialect) -> Callable[[str], Read]:
     """A batch repeats its words."""
     return lru_cache(maxsize=1 << 17)(lambda word: read(word, dialect))
 

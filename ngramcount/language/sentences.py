@@ -7,7 +7,10 @@ A word's flags say how surely it ends a sentence (high bits) and what kinds of s
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import Any, NamedTuple, overload
+
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from ngramcount.language.tokenise import (
     LEADING_ABBREVIATIONS,
@@ -17,10 +20,6 @@ from ngramcount.language.tokenise import (
     word_set,
 )
 from ngramcount.language.tokens import Release
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
 _ANY_START = 1
 _CAPITAL = 2  # or a letter of a script that has no case
@@ -127,7 +126,7 @@ def word_flags(word: str) -> int:
 @overload
 def is_break(before: int, after: int) -> bool: ...
 @overload
-def is_break(before: "NDArray[np.uint8]", after: "NDArray[np.uint8]") -> "NDArray[np.bool_]": ...
+def is_break(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> NDArray[np.bool_]: ...
 def is_break(before: Any, after: Any) -> Any:
     """Whether a sentence ends between adjacent words, given their flags as ints or arrays."""
     return ((before >> _END_SHIFT) & after) != 0

@@ -74,7 +74,7 @@ def _grouped(
     """Each n-gram's `n` and `count`, from its own rows or from those with one more word before."""
     letters = LETTERS[extended : order + extended]
     keys = [f"w{order - 1 - i}" for i in range(order)]
-    words = ", ".join(map("{} AS {}".format, letters, keys))
+    words = ", ".join(map("{} AS {}".format, letters, keys, strict=True))
     if hashed:
         words, keys = f"hash({', '.join(letters)}) AS w", ["w"]
     # In two steps, which takes DuckDB half the time of count(DISTINCT).

@@ -8,15 +8,12 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
 from zipfile import BadZipFile
 
 import duckdb
 
 from ngramcount.query.inquiry import Inquiry
 from ngramcount.query.output import replacing
-
-Fitted = TypeVar("Fitted")
 
 # Raise this whenever a fitted file would come out differently.
 _VERSION = 2
@@ -43,7 +40,7 @@ class Cache:
     def has(self, name: str) -> bool:
         return any(os.path.exists(self._path(home, name)) for home in self._homes())  # noqa: PTH110
 
-    def load(self, name: str, read: Callable[[Path], Fitted]) -> Fitted | None:
+    def load[Fitted](self, name: str, read: Callable[[Path], Fitted]) -> Fitted | None:
         """A damaged file counts as missing, and is fitted again."""
         for home in self._homes():
             try:
@@ -73,7 +70,7 @@ class Cache:
                     if size > most_bytes:
                         path.unlink()
 
-    def fitted(
+    def fitted[Fitted](
         self, name: str, write: Callable[[Path], object], read: Callable[[Path], Fitted]
     ) -> Fitted:
         found = self.load(name, read)

@@ -7,6 +7,7 @@ from ngramcount.language.fold import fold
 from ngramcount.language.patterns import Phrase
 from ngramcount.language.tokens import START
 from ngramcount.predict.windows import ENOUGH_OCCURRENCES, Windows
+lazy from ngramcount.language.sentences import is_break, word_flags
 
 Capitals = Callable[[str], str]
 
@@ -40,8 +41,6 @@ def capitals_at_blank(text: str) -> Capitals:
         return with_initial if _SENTENCE_END.search(after) else as_typed
     if not _SENTENCE_END.search(lead) or before.islower():
         return as_typed
-    from ngramcount.language.sentences import is_break, word_flags
-
     return with_initial if is_break(word_flags(lead.split()[-1]), word_flags("Word")) else as_typed
 
 

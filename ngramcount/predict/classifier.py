@@ -17,6 +17,7 @@ from ngramcount.predict.language_model import LanguageModel
 from ngramcount.predict.question import REACH, Question
 from ngramcount.predict.windows import Windows
 from ngramcount.predict.word_vectors import Floats, WordVectors, fit_vectors, pair_counts
+lazy from ngramcount.predict.regression import fit
 
 # Weights take room for each choice of each feature.
 MOST_CHOICES = 12
@@ -32,7 +33,7 @@ class Fitted(NamedTuple):
     examples: NDArray[np.int64]  # by choice
 
     @staticmethod
-    def read(path: Path) -> "Fitted":
+    def read(path: Path) -> Fitted:
         with np.load(path) as saved:
             return Fitted(*(saved[name] for name in Fitted._fields))
 
@@ -111,8 +112,6 @@ class Classifier:
         return self._vectors.vectors.astype(np.float32)
 
     def _fit(self, choices: tuple[Phrase, ...]) -> Fitted:
-        from ngramcount.predict.regression import fit  # only fitting needs the compiler
-
         chosen, contexts = self._examples.of(choices)
         answers, (codes, vector_rows) = (
             np.array(chosen, np.int32),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from operator import mul
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ngramcount.predict.kneser_ney import KneserNey
 from ngramcount.predict.language_model import LanguageModel, unsupported
@@ -12,9 +12,7 @@ from ngramcount.predict.question import Question
 from ngramcount.predict.scoring import Scores, ScoringMethod, softmax
 from ngramcount.predict.sumlm import SumLM
 from ngramcount.query.inquiry import Inquiry
-
-if TYPE_CHECKING:
-    from ngramcount.predict.classifier import Classifier
+lazy from ngramcount.predict.classifier import Classifier
 
 
 class Votes(NamedTuple):
@@ -68,18 +66,16 @@ class Combined(ScoringMethod):
                 raise
         votes = {}
         for index, (own, sizes) in verdicts.items():
-            votes[index] = list(map(Votes, own, scores[index], sizes))
+            votes[index] = list(map(Votes, own, scores[index], sizes, strict=True))
             if self.inquiry.is_explaining:
                 p = dict(zip(asked[index].choices, softmax(own), strict=True))
                 self.explain(asked[index], "classifier p", p)
         return [(own, votes.get(index, [])) for index, own in enumerate(scores)]
 
     def _weighed(self, votes: list[Votes]) -> list[float]:
-        return [sum(map(mul, WEIGHTS[self.counts.name], each)) for each in votes]
+        return [sum(map(mul, WEIGHTS[self.counts.name], each, strict=True)) for each in votes]
 
     @cached_property
-    def _classifier(self) -> "Classifier":
-        from ngramcount.predict.classifier import Classifier  # and with it NumPy
-
+    def _classifier(self) -> Classifier:
         model = LanguageModel(self.inquiry) if isinstance(self.counts, KneserNey) else None
         return Classifier(self.windows, self.cache, model)

@@ -47,7 +47,7 @@ _COLUMNS = {
 }
 
 
-def curve(
+def learning_curve(
     corpus: Names,
     tests: Names,
     choices: SetNames,

@@ -2,15 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import Any, NamedTuple, get_args
 
 from ngramcount.errors import NgramError, UsageError
 from ngramcount.language.patterns import Context
 from ngramcount.predict.capitals import in_usual_capitals
-from ngramcount.predict.cases import Case, CaseMaker, TestFormat
+from ngramcount.predict.cases import CaseMaker, TestFormat
 from ngramcount.predict.chain import Chain
 from ngramcount.predict.method import Method
 from ngramcount.predict.question import Prediction, Question
@@ -124,7 +124,8 @@ def evaluate(
     maker = CaseMaker(sets, windows)
     scores = {method: [_Score() for _ in range(len(sets) + 1)] for method in methods}
     mistakes: list[Row] = []
-    for cases in _chunks(chain.from_iterable(maker.read(test, form, encoding) for test in tests)):
+    every_case = chain.from_iterable(maker.read(test, form, encoding) for test in tests)
+    for cases in batched(every_case, CHUNK_LINES, strict=False):
         for method in methods:
             predictions = method.predict([case.question for case in cases])
             for case, found in zip(cases, predictions, strict=True):
@@ -155,9 +156,3 @@ def evaluate(
         inquiry.answer([inquiry.relation_of(COLUMNS, rows)]),
         inquiry.answer([inquiry.relation_of(_MISTAKE_COLUMNS, mistakes)]),
     )
-
-
-def _chunks(cases: Iterable[Case]) -> Iterator[list[Case]]:
-    remaining = iter(cases)
-    while chunk := list(islice(remaining, CHUNK_LINES)):
-        yield chunk

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+lazy from markdown_it import MarkdownIt
+
 # Stands where code was, as a word that no store knows.
 _UNKNOWN = "\N{OBJECT REPLACEMENT CHARACTER}"
 _INLINE_CODE = re.compile(
@@ -23,8 +25,6 @@ def is_markdown(file_name: str, head: Sequence[str]) -> bool:
 
 def prose_blocks(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each heading, paragraph, list item and table row: the lines before it, and its own."""
-    from markdown_it import MarkdownIt
-
     text = _FRONT_MATTER.sub(lambda match: _blank(match[0]), text)
     lines = text.split("\n")
     parser = MarkdownIt("commonmark").enable("table").disable("inline")

@@ -7,6 +7,7 @@ from ngramcount.errors import UsageError
 from ngramcount.predict.chain import Chain
 from ngramcount.predict.method import Method
 from ngramcount.query.inquiry import Inquiry
+lazy from ngramcount.predict.language_model import unsupported
 
 # Each has a module of its name, imported on first use.
 METHODS = {
@@ -38,8 +39,6 @@ def open_methods(
     inquiry: Inquiry, names: str | Sequence[str] | None, chain: str | None = None
 ) -> list[Method]:
     """`all` is every method that the store supports."""
-    from ngramcount.predict.language_model import unsupported
-
     listed = ",".join([names] if isinstance(names, str) else names or ()).replace(" ", "")
     chosen = list(dict.fromkeys(listed.split(",")))
     if listed == "all":

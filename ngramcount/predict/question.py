@@ -21,7 +21,7 @@ class Question(NamedTuple):
     choices: tuple[Phrase, ...]  # none asks for the best words of the whole vocabulary
 
     @staticmethod
-    def about(context: Context, choices: tuple[Phrase, ...]) -> "Question":
+    def about(context: Context, choices: tuple[Phrase, ...]) -> Question:
         return Question(context.padded(REACH), choices)
 
     def ngrams(self, choice: Phrase, order: int) -> Iterator[tuple[Phrase, int]]:

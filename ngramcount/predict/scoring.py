@@ -55,7 +55,7 @@ class ScoringMethod(Method):
 
     def probabilities(self, asked: Sequence[Question], completed: Sequence[Question]) -> Scores:
         """`completed` is `asked` with candidates wherever there were no choices."""
-        return list(map(self.normalised, asked, self.scores(completed)))
+        return list(map(self.normalised, asked, self.scores(completed), strict=True))
 
     def normalised(self, asked: Question, scores: list[float]) -> list[float]:
         return softmax(scores, self.sharpness)

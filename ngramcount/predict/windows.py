@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     width: int = 1  # of the choice
 
     @staticmethod
-    def spanning(before: int, after: int) -> "Shape":
+    def spanning(before: int, after: int) -> Shape:
         return Shape(tuple(range(-before, 0)), tuple(range(1, after + 1)))
 
     def shown(self, question: Question) -> str:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy import sparse
 
 from ngramcount.language.fold import fold
 from ngramcount.language.places import LETTERS
@@ -36,7 +37,7 @@ class WordVectors(NamedTuple):
         return row or next(filter(None, map(self.rows.get, _endings(word))), 0)
 
     @staticmethod
-    def read(path: Path) -> "WordVectors":
+    def read(path: Path) -> WordVectors:
         with np.load(path) as saved:
             words = saved["words"].tobytes().decode().split(" ")
             rows = dict(zip(words, range(1, len(saved["classes"])), strict=False))
@@ -60,8 +61,6 @@ def pair_counts(windows: Windows) -> str:
 
 def fit_vectors(windows: Windows, pairs: str, path: Path) -> None:
     """A truncated SVD of each word's left and right neighbours, then k-means on the sphere."""
-    from scipy import sparse
-
     cursor = windows.inquiry.cursor
     cursor.execute(f"CREATE OR REPLACE TEMP VIEW pairs AS FROM {pairs}")
     cursor.execute(
@@ -144,8 +143,6 @@ def _main_directions(profiles: Any) -> Floats:
 
 
 def _clusters(vectors: Floats, weights: Floats, count: int) -> NDArray[np.int16]:
-    from scipy import sparse
-
     seeds = np.random.default_rng(0).permutation(min(len(vectors), 10 * count))[:count]
     centres, words = vectors[seeds], np.arange(len(vectors))
     for _ in range(_CLUSTERING_STEPS):

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
+lazy import pyarrow as pa
 
 from ngramcount.errors import NgramError, UsageError
 from ngramcount.query.relation import Relation
 from ngramcount.store.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 _MOST_ROWS = 2**61  # DuckDB refuses a far larger LIMIT
 
@@ -24,9 +22,7 @@ class Answer:
     is_failure: bool = False  # known once the chunks are used up
     snapshot: Snapshot | None = None  # held, so that no writer deletes what the chunks will read
 
-    def to_arrow(self) -> "pa.Table":
-        import pyarrow as pa
-
+    def to_arrow(self) -> pa.Table:
         try:
             tables = [chunk.arrow_batches().read_all() for chunk in self.chunks]
         except (duckdb.Error, pa.ArrowException, OSError) as problem:

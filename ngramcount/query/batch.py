@@ -1,15 +1,13 @@
 """Answers queries a chunk at a time, in order, with a row for each bad one if need be."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ngramcount.errors import NgramError
 from ngramcount.query.answer import Answer
 from ngramcount.query.inquiry import Inquiry
 from ngramcount.query.relation import Columns, Relation, Row, relation_of_columns
 from ngramcount.terminal import shortened
-
-Parsed = TypeVar("Parsed")
 
 CHUNK_LINES = 200_000
 ERROR_COLUMN = "error"
@@ -28,7 +26,7 @@ def listed(queries: str | Iterable[str] | Queries) -> Queries:
     return Queries([texts[i : i + CHUNK_LINES] for i in range(0, len(texts), CHUNK_LINES)])
 
 
-def answer_each(
+def answer_each[Parsed](
     inquiry: Inquiry,
     queries: Queries,
     columns: Columns,

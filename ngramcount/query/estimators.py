@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
+lazy from scipy.special import betaincinv
+
 from ngramcount.errors import UsageError
 from ngramcount.language.dialect import Dialect
 from ngramcount.language.patterns import parse_words, split_list
@@ -48,8 +50,6 @@ def credible_intervals(
     shapes: Sequence[tuple[float, float]], mass: float
 ) -> list[tuple[float | None, float | None]]:
     """Equal-tailed. A Beta with a zero parameter is certain, and with two says nothing."""
-    from scipy.special import betaincinv
-
     distinct = [shape for shape in set(shapes) if min(shape) > 0]
     inside, outside = ([float(shape[i]) for shape in distinct] for i in (0, 1))
     ends = [betaincinv(inside, outside, tail).tolist() for tail in ((1 - mass) / 2, (1 + mass) / 2)]
@@ -69,7 +69,7 @@ class Estimator(NamedTuple):
     interval: float | None = None
     naive: bool = False
 
-    def checked(self) -> "Estimator":
+    def checked(self) -> Estimator:
         """With the smoothing filled in, which --m or --prior may imply."""
         implied: Smoothing = "mle" if self.m is None and self.q is None else "m-estimate"
         smoothing = self.smoothing or ("dirichlet" if self.prior is not None else implied)

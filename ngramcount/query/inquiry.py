@@ -73,7 +73,7 @@ class Inquiry:
             raise NgramError(f"{self.snapshot.root} holds no n-grams; ingest some first")
         return max(self.orders)
 
-    def for_another_thread(self) -> "Inquiry":
+    def for_another_thread(self) -> Inquiry:
         """With the same options, notes and explanation."""
         other = copy.copy(self)
         other.cursor = self.snapshot.cursor()

@@ -9,6 +9,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
+lazy from concurrent.futures import Future, ThreadPoolExecutor
+
+lazy import pyarrow.parquet as pq
+lazy from isal import igzip
 
 from ngramcount.errors import UsageError
 from ngramcount.language.spreadsheet import NEEDS_GUARD
@@ -81,8 +85,6 @@ def save(answer: Answer, path: Path, form: Form) -> None:
             file = files.enter_context(draft.open("wb"))
             write = file.write
             if path.suffix.lower() == ".gz":
-                from isal import igzip
-
                 packed = igzip.IGzipFile("", "wb", fileobj=file, mtime=0)  # type: ignore[no-untyped-call]
                 write = files.enter_context(packed).write
             for chunk in text_chunks(answer.chunks, form):
@@ -116,10 +118,6 @@ def _write_parquet(chunks: Iterable[Relation], path: Path) -> None:
     if isinstance(chunks, list) and len(chunks) == 1:
         chunks[0].write_parquet(path)
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    import pyarrow.parquet as pq
-
     # DuckDB works on the next chunk while a thread writes the last.
     with contextlib.ExitStack() as files, ThreadPoolExecutor(1) as thread:
         writer = None

@@ -4,12 +4,11 @@ import json
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy import pyarrow as pa
 
 from ngramcount.store.database import Connection, identifier, literal
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 # Names and SQL types.
 Columns = Mapping[str, str]
@@ -26,11 +25,11 @@ class Relation(NamedTuple):
     parameters: Sequence[str] = ()
     optional: str | None = None  # a column that JSON and the terminal leave out where it is null
 
-    def select(self, columns: Columns, query: str) -> "Relation":
+    def select(self, columns: Columns, query: str) -> Relation:
         """A query on this one, which it calls `answer`."""
         return self._replace(columns=columns, sql=f"WITH answer AS ({self.sql}) {query}")
 
-    def without(self, names: Container[str]) -> "Relation":
+    def without(self, names: Container[str]) -> Relation:
         columns = {name: kind for name, kind in self.columns.items() if name not in names}
         return self.select(columns, f"SELECT {', '.join(map(identifier, columns))} FROM answer")
 
@@ -43,7 +42,7 @@ class Relation(NamedTuple):
     def fetchall(self) -> list[Row]:
         return self.cursor.execute(self.sql, self.parameters).fetchall()
 
-    def arrow_batches(self) -> "pa.RecordBatchReader":
+    def arrow_batches(self) -> pa.RecordBatchReader:
         return self.cursor.sql(self._exact_sql(), params=self.parameters).to_arrow_reader(
             _BATCH_ROWS
         )

@@ -12,6 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from ngramcount.language.spreadsheet import unguard
 from ngramcount.sources.content import Content
@@ -152,8 +153,6 @@ def parquet_count_lines(content: Content) -> CountLines:
 
 
 def _joined_cells(cells: list[pa.Array], columns: _Columns, first_row: int) -> bytes:
-    import pyarrow.compute as pc  # slow to import, and needed only here
-
     for cell in cells:
         is_bad = pc.match_substring_regex(cell, "^ *$|[\t\n]").fill_null(True)
         if (row := pc.index(is_bad, True).as_py()) >= 0:

@@ -104,7 +104,7 @@ def _opening_token(url: str, patience: Patience) -> str | None:
     try:
         with Download(url, patience._replace(retries=1), length=_OPENING_BYTES) as download:
             text = zlib.decompressobj(31).decompress(download.readall(), _OPENING_BYTES)
-    except (Unreadable, zlib.error):
+    except Unreadable, zlib.error:
         return None
     return re.split(rb"[ \t]", text, maxsplit=1)[0].decode(errors="replace")
 

@@ -67,7 +67,7 @@ def _json_records(lines: Iterable[str], hints: Hints) -> Iterator[Record]:
             continue
         try:
             fields = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             fields = None
         if not isinstance(fields, dict):
             yield Record(number, None, None, line, "expected one JSON object a line")

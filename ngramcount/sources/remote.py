@@ -200,7 +200,7 @@ def _request(
             raise Unreadable(answer) from None
         pause = refusal.headers["Retry-After"] or ""
         raise _Passing(answer, int(pause) if pause.isdecimal() else 0) from None
-    except (ValueError, http.client.InvalidURL):
+    except ValueError, http.client.InvalidURL:
         raise Unreadable("this is not a valid URL; percent-encode unusual characters") from None
 
 

@@ -35,15 +35,15 @@ class Strings(NamedTuple):
     offsets: Offsets
 
     @staticmethod
-    def empty(rows: int, size: int) -> "Strings":
+    def empty(rows: int, size: int) -> Strings:
         return Strings(np.empty(size + SLACK, np.uint8), np.zeros(rows + 1, np.int32))
 
     @staticmethod
-    def from_arrow(array: pa.Array) -> "Strings":
+    def from_arrow(array: pa.Array) -> Strings:
         return Strings(np.frombuffer(array.buffers()[2], np.uint8), from_arrow(array, np.int32, 1))
 
     @staticmethod
-    def joined(pieces: Sequence["Strings"]) -> "Strings":
+    def joined(pieces: Sequence[Strings]) -> Strings:
         rows = sum(len(piece.offsets) - 1 for piece in pieces)
         whole = Strings.empty(rows, sum(piece.size for piece in pieces))
         row = at = 0
@@ -65,10 +65,10 @@ class Strings(NamedTuple):
     def at(self, row: int) -> bytes:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes()
 
-    def slice(self, start: int, end: int) -> "Strings":
+    def slice(self, start: int, end: int) -> Strings:
         return Strings(self.data, self.offsets[start : end + 1])
 
-    def take(self, rows: Offsets) -> "Strings":
+    def take(self, rows: Offsets) -> Strings:
         """These rows, each at most once."""
         taken = Strings.empty(len(rows), self.size)
         gather(self.data, self.offsets, rows, *taken)
@@ -87,7 +87,7 @@ class Rows(NamedTuple):
     years: Strings | None  # see kernels.years
 
     @staticmethod
-    def joined(pieces: Sequence["Rows"]) -> "Rows":
+    def joined(pieces: Sequence[Rows]) -> Rows:
         years = None
         if any(piece.years for piece in pieces):
             years = Strings.joined([p.years or Strings.empty(p.length, 0) for p in pieces])
@@ -114,9 +114,9 @@ class Rows(NamedTuple):
             weights += strings.offsets - strings.offsets[0]
         return weights
 
-    def slice(self, start: int, end: int) -> "Rows":
+    def slice(self, start: int, end: int) -> Rows:
         years = self.years and self.years.slice(start, end)
         return Rows(self.keys.slice(start, end), self.counts[start:end], years)
 
-    def take(self, rows: Offsets) -> "Rows":
+    def take(self, rows: Offsets) -> Rows:
         return Rows(self.keys.take(rows), self.counts[rows], self.years and self.years.take(rows))

@@ -91,7 +91,7 @@ def decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
 def check_encoding(encoding: str) -> None:
     try:
         "a".encode(encoding)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise UsageError(
             f"--encoding {encoding} is unknown; try utf-16, cp1252 or latin-1"
         ) from None

@@ -5,16 +5,13 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TYPE_CHECKING
+lazy from _csv import Reader
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ngramcount.sources.content import Content
 from ngramcount.sources.streams import Unreadable
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 LONGEST_RECORD = 1 << 26
 # How far down a header may stand, below titles and notes.
@@ -72,7 +69,7 @@ def csv_rows(
         raise Unreadable(f"this row is not CSV ({problem}); check its quotes", line) from None
 
 
-def _reader(lines: Iterable[str], separator: str, quoted: bool, strict: bool) -> "Reader":
+def _reader(lines: Iterable[str], separator: str, quoted: bool, strict: bool) -> Reader:
     csv.field_size_limit(LONGEST_RECORD)
     quote = '"' if quoted else None
     return csv.reader(

@@ -132,7 +132,7 @@ def _checksum(document: dict[str, Any]) -> int:
 def manifest_bytes(root: Path) -> bytes:
     try:
         return (root / MANIFEST).read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise NgramError(f"{root} is not a store; `ngramcount ingest` makes one") from None
 
 

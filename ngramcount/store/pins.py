@@ -53,7 +53,7 @@ def _delete_unless_held(pin: Path) -> bool:
             with pin.open("r+b") as file:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         pin.unlink()  # Windows refuses while any reader has it open
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         return False
     return True
 
