@@ -1,4 +1,4 @@
-"""Run every benchmark, which takes one or two hours on two cores, and rank the gaps to the aims."""
+"""Run every benchmark, which takes over an hour on two cores, and rank the gaps to the aims."""
 
 from itertools import chain
 from pathlib import Path
