@@ -19,7 +19,6 @@ Numbers = NDArray[np.int64]
 # In a kernel, `int` would leave a 32-bit number narrow.
 wide = cast(Callable[[Any], int], np.int64)
 
-
 # Without numba's runtime, passing an array costs no atomic reference count.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 

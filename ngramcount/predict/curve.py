@@ -6,7 +6,6 @@ import os
 import random
 import tempfile
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 from ngramcount.errors import NgramError, SourceError, UsageError
@@ -25,7 +24,7 @@ from ngramcount.query.relation import Row, relation_of
 from ngramcount.sources.documents import document_lines
 from ngramcount.sources.lexicon import Lexicon
 from ngramcount.sources.source import Names, Source, find_sources
-from ngramcount.sources.streams import ChunkStream, Unreadable
+from ngramcount.sources.streams import ChunkStream, Unreadable, line_chunks
 from ngramcount.sources.workspace import Limits
 from ngramcount.store.database import connect, database_share
 from ngramcount.store.snapshot import Snapshot
@@ -134,7 +133,7 @@ def _deal(
         head, lines = with_head(document_lines(source, options.encoding))
         given: TextFormat | None = options.format if options.format in ("text", "tokens") else None
         forms.add(form := given or required_text_format(source, head))
-        chunks = iter(lambda: "".join(islice(lines, _LINES_A_CHUNK)).encode(), b"")
+        chunks = line_chunks(lines, _LINES_A_CHUNK)
         try:
             yield from io.BufferedReader(
                 ChunkStream(lexicon.tokenise(chunks) if form == "text" else chunks)

@@ -1,22 +1,26 @@
 """The prediction methods by name, and which one a store uses by default."""
 
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
 
 from ngramcount.errors import UsageError
 from ngramcount.predict.chain import Chain
 from ngramcount.predict.method import Method
 from ngramcount.query.inquiry import Inquiry
+lazy from ngramcount.predict.combined import Combined
+lazy from ngramcount.predict.kneser_ney import KneserNey
 lazy from ngramcount.predict.language_model import unsupported
+lazy from ngramcount.predict.naive_bayes import NaiveBayes
+lazy from ngramcount.predict.stupid_backoff import StupidBackoff
+lazy from ngramcount.predict.sumlm import SumLM
 
-# Each has a module of its name, imported on first use.
-METHODS = {
-    "chain": "Chain",
-    "naive-bayes": "NaiveBayes",
-    "stupid-backoff": "StupidBackoff",
-    "sumlm": "SumLM",
-    "kneser-ney": "KneserNey",
-    "combined": "Combined",
+# Naming a class outside a lambda would import it at once.
+METHODS: dict[str, Callable[[Inquiry], Method]] = {
+    "chain": Chain,
+    "naive-bayes": lambda inquiry: NaiveBayes(inquiry),
+    "stupid-backoff": lambda inquiry: StupidBackoff(inquiry),
+    "sumlm": lambda inquiry: SumLM(inquiry),
+    "kneser-ney": lambda inquiry: KneserNey(inquiry),
+    "combined": lambda inquiry: Combined(inquiry),
 }
 
 
@@ -30,9 +34,7 @@ def open_method(inquiry: Inquiry, name: str | None = None, chain: str | None = N
         return Chain(inquiry, chain)
     if chain is not None:
         raise UsageError("--chain goes with --method chain")
-    module = import_module(f"ngramcount.predict.{name.replace('-', '_')}")
-    method: Method = getattr(module, METHODS[name])(inquiry)
-    return method
+    return METHODS[name](inquiry)
 
 
 def open_methods(

@@ -8,7 +8,6 @@ import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -18,7 +17,7 @@ from ngramcount.language.spreadsheet import unguard
 from ngramcount.sources.content import Content
 from ngramcount.sources.dates import read_year
 from ngramcount.sources.rows import Strings
-from ngramcount.sources.streams import Unreadable
+from ngramcount.sources.streams import Unreadable, line_chunks
 from ngramcount.sources.tables import (
     csv_rows,
     head_rows,
@@ -103,7 +102,7 @@ def csv_count_lines(
     separator = max(separators(head) + ":=" * labelled if quoted else "\t", key=fit)
     ends_in_count = sum(bool(re.search(r"\S +[0-9]+\s*$", line)) for line in head)
     if not any(fit(separator)) or (ends_in_count > fit(separator)[0] and not fit(separator)[1]):
-        return CountLines(_in_chunks(_spaced_lines(every_line, skips_bad_lines)))
+        return CountLines(line_chunks(_spaced_lines(every_line, skips_bad_lines), _ROWS_A_CHUNK))
     rows = head_rows(head, separator, quoted)
     header = _header(rows)
     skipped = header or int(separators(head) == separator)
@@ -129,7 +128,9 @@ def csv_count_lines(
             written = line
         refuse_sum_row(text.partition("\t")[0], count, total, written)
 
-    return CountLines(_in_chunks(rewritten()), columns.year is not None, bool(header))
+    return CountLines(
+        line_chunks(rewritten(), _ROWS_A_CHUNK), columns.year is not None, bool(header)
+    )
 
 
 def parquet_count_lines(content: Content) -> CountLines:
@@ -292,8 +293,3 @@ def _spaced_lines(lines: Iterator[str], skips_bad_lines: bool) -> Iterator[str]:
             yield " ".join([*words, count]) + "\n"
         else:
             raise Unreadable(_NO_COUNTS if number == 1 else "expected a count at the end", number)
-
-
-def _in_chunks(lines: Iterator[str]) -> Iterator[bytes]:
-    while chunk := "".join(islice(lines, _ROWS_A_CHUNK)):
-        yield chunk.encode()

@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Iterable, Iterator
+from itertools import batched
 from typing import Any, Protocol
 
 from ngramcount.errors import UsageError
@@ -60,6 +61,11 @@ class MeteredFile(io.FileIO):
         size = super().readinto(buffer) or 0
         self._on_read(size)
         return size
+
+
+def line_chunks(lines: Iterable[str], lines_each: int) -> Iterator[bytes]:
+    for some in batched(lines, lines_each, strict=False):
+        yield "".join(some).encode()
 
 
 def chunks_of(read: Callable[[int], bytes | None]) -> Iterator[bytes]:

@@ -3,9 +3,9 @@
 import contextlib
 import csv
 import re
+from _csv import Reader
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-lazy from _csv import Reader
 
 import pyarrow as pa
 import pyarrow.parquet as pq
